@@ -1,0 +1,149 @@
+"""The best path, the best few paths, and the best score through each state."""
+
+from functools import cache
+
+from cws.chain.topology import Chain, Lattice, source_of
+from cws.jit import Array, Kernel, choose, kernel, scratch
+
+
+@cache
+def _first_step(chain: Chain) -> Kernel:
+    states = chain.states
+
+    @kernel
+    def first_step(lattice: Lattice, best: Array) -> None:
+        for s in range(states):
+            best[s] = lattice.scores[0, s] + lattice.penalties[lattice.marks[0], s]
+
+    return first_step
+
+
+@cache
+def _step(chain: Chain) -> Kernel:
+    states, fan, stride, per_arc, source = chain.states, chain.fan, chain.arc_stride, chain.per_arc, source_of(chain)
+
+    @kernel
+    def step(lattice: Lattice, t: int, best: Array, came_from: Array) -> None:
+        """best[s] <- max over arcs r -> s of (best[r] + arc) + state; `came_from[s]` gets that r."""
+        scores, penalties = lattice.scores[t], lattice.penalties[lattice.marks[t]]
+        top, origin = scratch(states, best), scratch(states, came_from)
+        for k in range(fan):
+            for s in range(states):
+                score = best[source(k, s)] + lattice.transitions[k * states + s]
+                if per_arc:
+                    score += scores[k * stride + s]
+                better = k == 0 or score > top[s]
+                top[s] = choose(better, score, top[s])
+                origin[s] = choose(better, source(k, s), origin[s])
+        for s in range(states):
+            best[s] = top[s] + (penalties[s] if per_arc else penalties[s] + scores[s])
+        for s in range(states):
+            came_from[s] = origin[s]
+
+    return step
+
+
+@cache
+def viterbi(chain: Chain) -> Kernel:
+    states, tags, first_step, step = chain.states, chain.tags, _first_step(chain), _step(chain)
+
+    @kernel
+    def best_path(lattice: Lattice, length: int, back: Array, path: Array) -> float:
+        """Write the best tags to `path[:length]` and return their score. `back` is [length, states]."""
+        best = scratch(states, lattice.transitions)
+        first_step(lattice, best)
+        for t in range(1, length):
+            step(lattice, t, best, back[t])
+        state, top = 0, best[0]
+        for s in range(1, states):
+            if best[s] > top:
+                state, top = s, best[s]
+        for t in range(length - 1, 0, -1):
+            path[t] = state % tags
+            state = back[t, state]
+        path[0] = state % tags
+        return float(top)
+
+    return best_path
+
+
+@cache
+def max_marginals(chain: Chain) -> Kernel:
+    states, fan, stride, source = chain.states, chain.fan, chain.arc_stride, source_of(chain)
+    first_step, step = _first_step(chain), _step(chain)
+
+    @kernel
+    def best_through(lattice: Lattice, length: int, through: Array) -> None:
+        """through[t, s] <- the score of the best path that is in state s at position t."""
+        best, unused = scratch(states, through), scratch(states, 0)
+        first_step(lattice, best)
+        for t in range(length):
+            if t:
+                step(lattice, t, best, unused)
+            for s in range(states):
+                through[t, s] = best[s]
+        # rest[r] <- max over arcs r -> s of (arc + state + rest[s])
+        rest, earlier = scratch(states, through), scratch(states, through)
+        for s in range(states):
+            rest[s] = 0
+        for t in range(length - 1, 0, -1):
+            scores, penalties = lattice.scores[t], lattice.penalties[lattice.marks[t]]
+            for s in range(states):
+                earlier[s] = -(2**62)
+            for k in range(fan):
+                for s in range(states):
+                    arc = lattice.transitions[k * states + s] + scores[k * stride + s] + penalties[s]
+                    earlier[source(k, s)] = max(earlier[source(k, s)], arc + rest[s])
+            for s in range(states):
+                rest[s] = earlier[s]
+                through[t - 1, s] += rest[s]
+
+    return best_through
+
+
+@cache
+def n_best(chain: Chain) -> Kernel:
+    states, fan, stride, tags, source = chain.states, chain.fan, chain.arc_stride, chain.tags, source_of(chain)
+
+    @kernel
+    def best_paths(lattice: Lattice, ranked: Array, back: Array, paths: Array, totals: Array) -> None:
+        """Fill `paths` [n, length] and their scores `totals` [n], best first; -inf marks no path.
+
+        Each state keeps its n best partial paths, merged from the sorted lists of its sources.
+        `ranked` is [2, states * n], full of -inf, and `back` is [length, states * n].
+        """
+        n, length = len(totals), len(back)
+        taken = scratch(states, 0)
+        for s in range(states):
+            ranked[0, s * n] = lattice.scores[0, s] + lattice.penalties[lattice.marks[0], s]
+        for t in range(1, length):
+            before, now = ranked[(t - 1) & 1], ranked[t & 1]
+            for s in range(states):
+                for k in range(fan):
+                    taken[k] = 0
+                for rank in range(n):
+                    winner, top = 0, 0.0
+                    for k in range(fan):
+                        arc = lattice.transitions[k * states + s] + lattice.scores[t, k * stride + s]
+                        score = before[source(k, s) * n + taken[k]] + arc
+                        if k == 0 or score > top:
+                            winner, top = k, score
+                    now[s * n + rank] = top + lattice.penalties[lattice.marks[t], s]
+                    back[t, s * n + rank] = source(winner, s) * n + taken[winner]
+                    taken[winner] += 1
+        last = ranked[(length - 1) & 1]
+        for s in range(states):
+            taken[s] = s * n
+        for rank in range(n):
+            winner = 0
+            for s in range(states):
+                if last[taken[s]] > last[taken[winner]]:
+                    winner = s
+            entry = taken[winner]
+            taken[winner] += 1
+            totals[rank] = last[entry]
+            for t in range(length - 1, -1, -1):
+                paths[rank, t] = entry // n % tags
+                entry = back[t, entry]
+
+    return best_paths

@@ -1,0 +1,28 @@
+"""The exceptions that a user can cause. Each message is one line with the cause and the mend."""
+
+
+class CwsError(Exception):
+    """The base of every error that cws raises on purpose."""
+
+
+class InputError(CwsError, ValueError):
+    """A corpus, text, dictionary or template cannot be used."""
+
+
+class ModelError(CwsError, ValueError):
+    """A model is missing, damaged, too new, or made for another task."""
+
+
+class OptionError(CwsError, ValueError):
+    """An option has a bad value, or no meaning for this model."""
+
+
+class MissingExtraError(CwsError, ImportError):
+    """A feature needs packages that the core does not install."""
+
+    def __init__(self, feature: str, extra: str) -> None:
+        super().__init__(feature, extra)
+
+    def __str__(self) -> str:
+        feature, extra = self.args
+        return f'{feature} needs the {extra} extra; in your clone of cws, run: pip install ".[{extra}]"'
