@@ -1,0 +1,57 @@
+"""Telling a corpus's format from its suffix and first lines. A doubtful file is an error."""
+
+import os
+import re
+from collections import Counter
+
+from cws.corpus import columns, conllu, peoples_daily
+from cws.errors import InputError
+from cws.files import StrPath
+from cws.text.streams import COMPRESSORS, display_name
+
+SAMPLE_LINES = 300
+_SUFFIXES = {".conllu": "conllu", ".bmes": "bmes", ".pd": "pd"}
+_LABEL = re.compile(r"[A-Za-z_][!-~]*")
+
+
+def suffix_of(path: StrPath) -> str:
+    stem, suffix = os.path.splitext(os.fspath(path).lower())
+    return os.path.splitext(stem)[1] if suffix in COMPRESSORS else suffix
+
+
+def detect_format(path: StrPath, sample: list[str], task: str) -> str:
+    if named := _SUFFIXES.get(suffix_of(path)):
+        return named
+    lines = [line for line in sample if line.strip()]
+    if not lines:
+        return "text"
+    if any(len(fields := line.strip().split("\t")) == conllu.FIELDS and fields[0] == "1" and "_" in fields[2:] for line in lines):
+        return "conllu"
+
+    def doubt(cause: str) -> InputError:
+        return InputError(f"{display_name(path)}: cannot tell the corpus format, since {cause}; name it with --format")
+
+    tokens = [token for line in lines for token in line[:2000].split()]
+    tagged = [token for token in tokens if len(token) < 200 and "/" in token and peoples_daily.TOKEN.fullmatch(token)]
+    if len(tagged) >= 0.9 * len(tokens):
+        return "pd"
+    if sum(not token.isascii() for token in tagged) > 0.1 * len(tokens) or len(tagged) > 0.5 * len(tokens):
+        raise doubt("only some of its words look like word/tag")
+    if task != "seg":  # a tagger needs labels, which spaced text lacks
+        return "columns"
+
+    rows = [columns.split_fields(line) or [line] for line in lines if not line.startswith("# ")] or [[""]]
+    labelled = [row for row in rows if len(row) > 1 and _LABEL.fullmatch(row[-1])]
+    width, regular = Counter(map(len, rows)).most_common(1)[0]
+    if len(labelled) < 0.8 * len(rows) or regular < 0.8 * len(rows):
+        if width > 1 and regular == len(rows) > 2 and all("\t" in line.strip() for line in lines):
+            raise doubt("its lines are rows of a table")
+        return "text"
+    of_characters = sum(len(row[0]) == 1 for row in labelled) >= 0.9 * len(labelled)
+    if of_characters and sum(bool(columns.BOUNDARY_LABEL.fullmatch(row[-1])) for row in labelled) >= 0.9 * len(labelled):
+        return "bmes"
+    if of_characters:
+        raise doubt("it labels characters, but not with B, M, E and S")
+    if all("\t" in line for line in lines) and not all(row[0].isdecimal() for row in labelled):
+        return "columns"
+    raise doubt("it could be spaced text or columns")
