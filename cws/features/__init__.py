@@ -1,0 +1,1 @@
+"""From text to scores: templates, derived columns, lexicons and weight tables."""

@@ -1,0 +1,1 @@
+"""Objectives and optimisers for linear chain models, whatever their features are."""

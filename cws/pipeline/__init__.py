@@ -1,0 +1,1 @@
+"""Segmentation as a list of stages, each a kernel that makes one pass over a run."""
