@@ -9,6 +9,17 @@ class InputError(CwsError, ValueError):
     """A corpus, text, dictionary or template cannot be used."""
 
 
+class SequenceError(InputError):
+    """One of several sequences cannot be used. Whoever read them knows which line it came from."""
+
+    def __init__(self, index: int, cause: str) -> None:
+        super().__init__(index, cause)
+        self.index, self.cause = index, cause
+
+    def __str__(self) -> str:
+        return f"sequence {self.index + 1}: {self.cause}"
+
+
 class ModelError(CwsError, ValueError):
     """A model is missing, damaged, too new, or made for another task."""
 

@@ -41,17 +41,27 @@ class Model:
                 raise ModelError(f"{archive.name}: this cws knows no {self.kind!r} model for {self.task!r}; upgrade cws")
             require(self.task in KINDS[self.kind].tasks)
             require(all(isinstance(self.meta[key], dict) for key in ("corpus", "options", "training")))
+            self.temperature = float(self.meta["training"].get("temperature", 1))  # divides scores, to calibrate them
+            require(0.01 < self.temperature < 100)
 
     @classmethod
     def open(cls, source: "StrPath | Model") -> "Model":
-        """Open a bundled model by name, or any model by path."""
+        """Open a bundled model by name, or by path any model file or an HMM in JSON."""
         if isinstance(source, Model):
             return source
         if isinstance(source, str) and source in bundled_names():
             return cls(Archive.open(BUNDLED_FOLDER / f"{source}.cws"), source)
         if not os.path.exists(source):
             raise ModelError(f"{source}: no such model; give a path, or one of {', '.join(bundled_names())}")
+        if os.fspath(source).lower().endswith(".json"):
+            from cws.markov import HMM
+
+            return HMM.load(source).as_model(os.fspath(source))
         return cls(Archive.open(source))
+
+    def require_segmenter(self) -> None:
+        if self.task != "seg":
+            raise ModelError(f"{self.name} is a model for --task {self.task}; use it with cws tag")
 
     def info(self) -> dict[str, Any]:
         """Describe the model: its kind, size, corpus, options and data terms."""

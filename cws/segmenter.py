@@ -1,11 +1,12 @@
 """The `Segmenter`: a model with its dictionaries and options."""
 
-import re
 import sys
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from cws.errors import InputError, OptionError
+from cws.errors import InputError
 from cws.files import StrPath
 from cws.model import Model
 from cws.pipeline.plan import Extras, Options, Plan
@@ -13,10 +14,10 @@ from cws.pipeline.streaming import usable_cores
 from cws.pipeline.strings import StringWorkspace
 from cws.pipeline.writing import CONFIDENCE_UNITS
 from cws.text.streams import MAX_LINE_BYTES
-from cws.text.wordlists import WordSource, read_user_dictionary, read_words
 
 if TYPE_CHECKING:
-    from cws.analysis import Alternative, Gap, NewWord
+    from cws.analysis import Alternative, Gap
+    from cws.discovery import NewWord
 
 _BATCH = 1 << 16  # characters that a thread takes at a time
 _QUICK = 1 << 12  # shorter texts are cut without letting go of the GIL
@@ -47,28 +48,6 @@ class Segmenter:
         self._idle: dict[Extras, list[StringWorkspace]] = {}
         self._quick: Callable[[str], Any] = _not_ready
         self._quick_owner: list[StringWorkspace] = []
-
-    @classmethod
-    def configured(
-        cls,
-        model: Model,
-        *,
-        user_dict: WordSource | None = None,
-        force_dict: WordSource | None = None,
-        keep: str | re.Pattern[str] | Iterable[str | re.Pattern[str]] = (),
-        stopwords: WordSource | None = None,
-        no_rules: bool = False,
-        no_punct: bool = False,
-        decode: str = "viterbi",
-    ) -> "Segmenter":
-        """Read the dictionaries and compile the patterns. `cws.load` describes the keywords."""
-        try:
-            patterns = tuple(map(re.compile, [keep] if isinstance(keep, str | re.Pattern) else keep))
-        except (re.error, OverflowError) as error:
-            raise OptionError(f"--keep is not a regular expression ({error}); mend it") from None
-        entries = None if user_dict is None else read_user_dictionary(user_dict)
-        forced, stopped = (() if words is None else read_words(words) for words in (force_dict, stopwords))
-        return cls(model, Options(False if no_rules else None, entries, forced, patterns, stopped, no_punct, decode))
 
     @property
     def model(self) -> Model:
@@ -125,20 +104,21 @@ class Segmenter:
         ]
 
     def nbest(self, text: str, count: int) -> "list[Alternative]":
-        """Return up to `count` segmentations, best first, each with `.words` and `.probability`."""
+        """Return up to `count` segmentations of one line, best first, each with `.words` and `.probability`."""
         from cws.analysis import alternatives
 
-        return alternatives(self._plan, text, count)
+        self._plan.require_probabilities("--nbest")
+        return self._borrow(_PLAIN, len(text), lambda workspace: alternatives(workspace, text, count))
 
     def explain(self, text: str) -> "list[Gap]":
-        """Return, for each gap between two characters, the chance of a cut and what decided it."""
+        """Return, for each gap between two characters of one line, the chance of a cut and what decided it."""
         from cws.analysis import explain
 
-        return explain(self._plan, text)
+        return self._borrow(_PLAIN, len(text), lambda workspace: explain(workspace, text))
 
     def new_words(self, texts: Iterable[str], min_count: int = 2) -> "list[NewWord]":
         """Return the words in raw text that the model has never seen, the likeliest first."""
-        from cws.analysis import new_words
+        from cws.discovery import new_words
 
         return new_words(self, texts, min_count)
 
@@ -185,9 +165,6 @@ def _require_text(text: object) -> None:
 
 
 def _batches(texts: list[str]) -> Iterator[list[str]]:
-    from bisect import bisect_left
-    from itertools import accumulate
-
     try:
         ends = list(accumulate(map(str.__len__, texts)))
     except TypeError:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+from cws.api import load
 from cws.corpus.loading import Corpus, is_path, name_of, sentences_of, sources_of
 from cws.corpus.sentence import Sentence
 from cws.corpus.table import TokenTable
@@ -61,7 +62,7 @@ def train(
     Raises `InputError` for a corpus that cannot be used, and `OptionError` for an option that
     has no meaning for the kind.
     """
-    base = None if init is None else (init if isinstance(init, Segmenter | Tagger) else _runner(Model.open(init))).model
+    base = None if init is None else (init if isinstance(init, Segmenter | Tagger) else load(init)).model
     kind, task = model or (base.kind if base else "crf"), task or (base.task if base else "seg")
     options = {
         "dev": dev, "model_labelled": model_labelled, "lexicon": lexicon, "template": template, "init": base and base.name,
@@ -103,11 +104,7 @@ def train(
         "training": {},
         "terms": terms or (base and base.meta.get("terms")),
     }
-    return _runner(Model(Archive.pack(common | meta, arrays)))
-
-
-def _runner(model: Model) -> Segmenter | Tagger:
-    return Segmenter(model) if model.task == "seg" else Tagger(model)
+    return load(Model(Archive.pack(common | meta, arrays)))
 
 
 def _recorded(value: Any) -> Any:

@@ -8,7 +8,11 @@ import numpy as np
 from cws.chain.marginals import Trellis, arc_marginals, exponentiate, forward_backward, log_partition
 from cws.chain.topology import Chain, Lattice
 from cws.chain.viterbi import n_best, viterbi
+from cws.errors import OptionError
 from cws.jit import Array, Kernel, kernel
+
+MAX_PATHS = 10_000
+_MAX_BACK_POINTERS = 2**29
 
 
 def new_trellis(chain: Chain, length: int, dtype: type = np.float64) -> Trellis:
@@ -45,9 +49,11 @@ class Inference:
         back, path = np.empty((self.length, self.chain.states), np.int32), np.empty(self.length, np.int32)
         return path, viterbi(self.chain)(self.lattice, self.length, back, path) * self.unit
 
-    def best_paths(self, count: int) -> list[tuple[Array, float]]:
-        """Return up to `count` paths that break no constraint, each with its probability."""
+    def best_paths(self, count: int, floor: float = -math.inf) -> list[tuple[Array, float]]:
+        """Return up to `count` paths that break no constraint and score above `floor`, each with its probability."""
         entries = self.chain.states * count
+        if not 0 < count <= MAX_PATHS or entries * self.length > _MAX_BACK_POINTERS:
+            raise OptionError(f"--nbest takes 1 to {MAX_PATHS} paths, and fewer on a very long line; ask for fewer, or split the line")
         paths, totals = np.empty((count, self.length), np.int32), np.empty(count)
         lattice = self.lattice._replace(penalties=np.where(self.lattice.penalties, -np.inf, 0))
         ranked, back = np.full((2, entries), -np.inf), np.zeros((self.length, entries), np.int32)
@@ -55,7 +61,7 @@ class Inference:
         return [
             (path, math.exp(min(total * self.unit - self.log_partition, 0)))
             for path, total in zip(paths, totals.tolist(), strict=True)
-            if total > -math.inf
+            if total > floor
         ]
 
     @cached_property

@@ -19,13 +19,18 @@ def suffix_of(path: StrPath) -> str:
     return os.path.splitext(stem)[1] if suffix in COMPRESSORS else suffix
 
 
+def looks_like_conllu(lines: list[str]) -> bool:
+    rows = (line.strip().split("\t") for line in lines)
+    return any(len(fields) == conllu.FIELDS and fields[0] == "1" and "_" in fields[2:] for fields in rows)
+
+
 def detect_format(path: StrPath, sample: list[str], task: str) -> str:
     if named := _SUFFIXES.get(suffix_of(path)):
         return named
     lines = [line for line in sample if line.strip()]
     if not lines:
         return "text"
-    if any(len(fields := line.strip().split("\t")) == conllu.FIELDS and fields[0] == "1" and "_" in fields[2:] for line in lines):
+    if looks_like_conllu(lines):
         return "conllu"
 
     def doubt(cause: str) -> InputError:

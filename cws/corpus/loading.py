@@ -30,7 +30,9 @@ def sentences_of(source: Any, format: str | None = None, encoding: Encoding = UT
     if is_path(source):
         sentences = read_corpus(source, format, encoding, task)
     else:
-        sentences = (_from_memory(item, number) for number, item in enumerate(source, 1))
+        sentences = (sentence_from(item, number) for number, item in enumerate(source, 1))
+        if task == "seg":
+            sentences = (sentence._replace(words=[word for word in sentence.words if word.strip()]) for sentence in sentences)
     for sentence in sentences:
         if sentence.words:
             if task != "seg" and not sentence.columns:
@@ -38,12 +40,12 @@ def sentences_of(source: Any, format: str | None = None, encoding: Encoding = UT
             yield with_entities(sentence) if task == "ner" else sentence
 
 
-def _from_memory(item: Any, number: int) -> Sentence:
+def sentence_from(item: Any, number: int) -> Sentence:
     if isinstance(item, Sentence):
         return item
     tokens = item.split() if isinstance(item, str) else list(item)
     if all(isinstance(token, str) for token in tokens):
-        return Sentence([word for word in tokens if word.strip()], (), number)
+        return Sentence(tokens, (), number)
     if len(set(map(len, tokens))) > 1:
         raise InputError(f"sentence {number}: its rows differ in length; give every token the same columns")
     words, *columns = map(list, zip(*tokens, strict=True))

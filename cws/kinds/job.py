@@ -54,6 +54,8 @@ class Job:
         """Return the tag set, sorted as CRF++ sorts it, and each token's tag."""
         column = self.table.columns[-1]
         names = sorted({*column.values, *(self.init.meta["tags"] if self.init else ())})
+        if self.init and self.kind == "bert-crf" and names != self.init.meta["tags"]:
+            raise InputError(f"the corpus has labels that {self.init.name} lacks; train without --init")
         if len(names) > MAX_TAGS:
             raise InputError(f"the corpus has {len(names)} labels, and the limit is {MAX_TAGS}; check that the label is the last column")
         return names, np.array([names.index(value) for value in column.values], np.uint8)[column.ids]

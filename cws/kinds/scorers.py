@@ -11,6 +11,8 @@ from cws.run import Run, Stage
 if TYPE_CHECKING:
     from cws.corpus.table import TokenTable
 
+IMPOSSIBLE = -1e9  # log 0, kept finite so that sums stay comparable
+
 
 class CharacterScorer(ABC):
     """Fills in `Run.scores`. It is made from a `Model`, and checks all that its kernels will trust."""
@@ -36,7 +38,6 @@ class TokenScorer(ABC):
 
     chain: Chain
     transitions: Array
-    unit: float = 1.0  # nats to a score
 
     @abstractmethod
     def scores(self, table: "TokenTable") -> Array:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from cws.chain.topology import BMES, Lattice
-from cws.errors import ModelError, OptionError
+from cws.errors import OptionError
 from cws.features.columns import COLUMN_COUNT, SLACK
 from cws.features.trie import Trie
 from cws.jit import Array, Call, allocate
@@ -18,7 +18,6 @@ from cws.pipeline import decoding, dictionary, selecting
 from cws.pipeline.program import Loop
 from cws.pipeline.reading import Syntax, reader
 from cws.run import FIRST, RUN_LENGTH, STATE_FIELDS, Run, Stage
-from cws.store import require
 from cws.text import marks
 from cws.text.rules import mark_rules, mark_spaces, rules
 
@@ -47,15 +46,12 @@ class Plan:
     """All that segmenting needs and that threads can share."""
 
     def __init__(self, model: Model, options: Options) -> None:
-        if model.task != "seg":
-            raise ModelError(f"{model.name} is a model for --task {model.task}; use it with cws tag")
+        model.require_segmenter()
         self.model, self.options = model, options
         with model.archive.checking():
             self.scorer: CharacterScorer = resolve(KINDS[model.kind].characters)(model)
             self.ids, self.lexicon = model.character_ids(), model.lexicon()
-            temperature = float(model.meta["training"].get("temperature", 1))
-            require(0.01 < temperature < 100)
-        self.unit = 1 / (self.scorer.steps * temperature)  # calibrated nats to a score
+        self.unit = 1 / (self.scorer.steps * model.temperature)  # calibrated nats to a score
         self.rules = not model.meta["options"].get("textbook") if options.rules is None else options.rules
         self.entries, self.forced, self.stopwords = (
             dictionary.index_entries(words) if words else None for words in (options.entries, options.forced, options.stopwords)
@@ -74,11 +70,11 @@ class Plan:
 class Stages:
     """One thread's buffers, for lines of up to `longest` characters, and the stages that fill them."""
 
-    def __init__(self, plan: Plan, extras: Extras, longest: int, run_length: int | None = None) -> None:
+    def __init__(self, plan: Plan, extras: Extras, longest: int) -> None:
         if extras.confidence:
             plan.require_probabilities("--confidence")
         self.plan, self.extras, scorer = plan, extras, plan.scorer
-        run_length = run_length or scorer.run_length
+        run_length = scorer.run_length
         # The odd amount keeps the rows of `columns` out of each other's cache sets.
         self.capacity = size = (run_length + longest + 2 * SLACK) // 2048 * 2048 + 2048 + 224
         self.most_words = size * (3 if extras.search else 1)

@@ -101,8 +101,8 @@ def _list_each(api: _Api, state: Array, spans: Array, texts: int) -> int:
 class StringWorkspace:
     """Buffers in which one thread at a time segments strings of fewer than `capacity` characters."""
 
-    def __init__(self, plan: Plan, extras: Extras, capacity: int, run_length: int | None = None) -> None:
-        self.capacity, self.stages = capacity, Stages(plan, extras, capacity, run_length)
+    def __init__(self, plan: Plan, extras: Extras, capacity: int) -> None:
+        self.capacity, self.stages = capacity, Stages(plan, extras, capacity)
         run = self.stages.run
         self._state, self._source = run.state, allocate("I", capacity)
         self._spans = allocate("i", 3 * capacity * (3 if extras.search else 1))

@@ -1,0 +1,3 @@
+from cws.cli import run
+
+run()

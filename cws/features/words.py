@@ -1,0 +1,67 @@
+"""Columns derived from words, and the default template of each tagging task."""
+
+import re
+from functools import cache
+
+from cws.corpus.table import Column
+from cws.text.folding import width_and_script
+
+DERIVED = ("folded", "first", "first two", "last", "last two", "shape")
+_RUNS = re.compile(r"(.)\1+")
+
+
+@cache
+def _folding() -> dict[int, int]:
+    digits = {ord(digit): ord("0") for digit in "0123456789０１２３４５６７８９"}
+    return width_and_script() | digits
+
+
+@cache
+def _shape_letter(character: str) -> str:
+    if character in "〇○零一二两三四五六七八九十百千万亿":
+        return "n"
+    if character.isdigit():
+        return "0"
+    return "A" if character.isupper() else "a" if character.islower() else "H" if character.isalpha() else "."
+
+
+def _shape(word: str) -> str:
+    """Sum up a word as its kinds of character, its length, and whether it is reduplicated."""
+    kinds = _RUNS.sub(r"\1", "".join(map(_shape_letter, word[:12])))
+    return f"{kinds}{min(len(word), 6)}{'=' if len(set(word)) < len(word) else ''}"
+
+
+def fold_words(words: list[str]) -> list[str]:
+    folding = _folding()
+    return [word.translate(folding) for word in words]
+
+
+def with_derived(columns: list[Column], task: str) -> list[Column]:
+    """Append the `DERIVED` columns of the words, unless the task takes its columns as they are."""
+    if task == "columns":
+        return columns
+    words = fold_words(columns[0].values)
+    affixes = ([word[part] for word in words] for part in (slice(1), slice(2), slice(-1, None), slice(-2, None)))
+    return [*columns, *(Column(values, columns[0].ids) for values in (words, *affixes, list(map(_shape, words))))]
+
+
+def column_count(given: int, task: str) -> int:
+    return given if task == "columns" else given + len(DERIVED)
+
+
+def default_template(given: int, task: str) -> list[str]:
+    """Look two tokens each way in every column, and at a word's affixes and shape."""
+    features: list[list[tuple[int, int]]] = []
+    word = 0 if task == "columns" else given
+    for column in (word, *range(1, given)):
+        features += [[(row, column)] for row in range(-2, 3)]
+        features += [[(row, column), (row + 1, column)] for row in ((-1, 0) if column == word != 0 else range(-2, 2))]
+        if column != word:
+            features += [[(-1, column), (0, column), (1, column)], [(0, word), (0, column)]]
+    if task != "columns":
+        first, first_two, last, last_two, shape = range(given + 1, given + len(DERIVED))
+        features += [[(0, column)] for column in (first, first_two, last, last_two, shape)]
+        features += [[(0, first), (0, shape)], [(0, last), (0, shape)], [(-1, last)], [(1, first)], [(1, last)]]
+        features += [[(-1, last), (0, word)], [(0, word), (1, last)], [(0, word), (1, shape)], [(-1, shape), (0, shape), (1, shape)]]
+    lines = [f"U{index:02d}:" + "/".join(f"%x[{row},{column}]" for row, column in cells) for index, cells in enumerate(features)]
+    return [*lines, "B"]
