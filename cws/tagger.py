@@ -140,7 +140,7 @@ class Tagger:
 
     def _best(self, indices: list[int], spans: Array, lattice: Lattice) -> Array:
         chain = self._scorer.chain
-        back, path, totals = np.empty((int(np.diff(spans).max()), chain.states), np.int32), np.empty(spans[-1, 1], np.int32), np.empty(len(spans))
+        back, path, totals = np.empty((int(np.diff(spans).max()), chain.states), chain.state_code), np.empty(spans[-1, 1], np.int32), np.empty(len(spans))
         _decode_each(chain)(lattice, spans, back, path, totals)
         if totals.min() < IMPOSSIBLE / 2:
             raise SequenceError(indices[int(totals.argmin())], "the model gives this sequence no chance at all; check its zero probabilities")

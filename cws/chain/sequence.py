@@ -46,7 +46,7 @@ class Inference:
 
     def best_path(self) -> tuple[Array, float]:
         """Return the best tags and their score in nats."""
-        back, path = np.empty((self.length, self.chain.states), np.int32), np.empty(self.length, np.int32)
+        back, path = np.empty((self.length, self.chain.states), self.chain.state_code), np.empty(self.length, np.int32)
         return path, viterbi(self.chain)(self.lattice, self.length, back, path) * self.unit
 
     def best_paths(self, count: int, floor: float = -math.inf) -> list[tuple[Array, float]]:

@@ -37,6 +37,11 @@ class Chain(NamedTuple):
         """A position's score for arc (k, s) lies at `k * arc_stride + s`."""
         return self.states if self.per_arc else 0
 
+    @property
+    def state_code(self) -> str:
+        """The item code of an array of states."""
+        return "B" if self.states <= 256 else "H"
+
     def source(self, k: int, state: int) -> int:
         if self.order == 2:
             return k * self.tags + self._replace(order=1).source(*divmod(state, self.tags))

@@ -3,7 +3,9 @@
 from functools import cache
 
 from cws.chain.topology import Chain, Lattice, source_of
-from cws.jit import Array, Kernel, choose, kernel, scratch
+from cws.jit import Array, Kernel, choose, convert, kernel, larger, load, peek, scratch, store
+
+_RECENTRE = 64  # positions between shifts of the running scores, which keep them within 32 bits
 
 
 @cache
@@ -20,25 +22,33 @@ def _first_step(chain: Chain) -> Kernel:
 
 @cache
 def _step(chain: Chain) -> Kernel:
-    states, fan, stride, per_arc, source = chain.states, chain.fan, chain.arc_stride, chain.per_arc, source_of(chain)
+    states, fan, stride, source = chain.states, chain.fan, chain.arc_stride, source_of(chain)
+    lanes = states if chain.predecessors else chain.tags  # the states that are updated together
+
+    @kernel
+    def by_arc(lattice: Lattice, t: int, best: Array, k: int, first: int, like: Array) -> tuple[Array, Array]:
+        """Return the score of reaching each state by its k-th arc, and where that arc comes from."""
+        arriving, origins = scratch(lanes, best), scratch(lanes, like)
+        for lane in range(lanes):
+            origins[lane] = source(k, first + lane)
+            arriving[lane] = best[source(k, first + lane)]
+        here = convert(load(lattice.scores[t], k * stride + first, lanes), best)
+        here += convert(load(lattice.penalties[lattice.marks[t]], first, lanes), best)
+        return load(arriving, 0, lanes) + (convert(load(lattice.transitions, k * states + first, lanes), best) + here), load(origins, 0, lanes)
 
     @kernel
     def step(lattice: Lattice, t: int, best: Array, came_from: Array) -> None:
-        """best[s] <- max over arcs r -> s of (best[r] + arc) + state; `came_from[s]` gets that r."""
-        scores, penalties = lattice.scores[t], lattice.penalties[lattice.marks[t]]
-        top, origin = scratch(states, best), scratch(states, came_from)
-        for k in range(fan):
-            for s in range(states):
-                score = best[source(k, s)] + lattice.transitions[k * states + s]
-                if per_arc:
-                    score += scores[k * stride + s]
-                better = k == 0 or score > top[s]
-                top[s] = choose(better, score, top[s])
-                origin[s] = choose(better, source(k, s), origin[s])
-        for s in range(states):
-            best[s] = top[s] + (penalties[s] if per_arc else penalties[s] + scores[s])
-        for s in range(states):
-            came_from[s] = origin[s]
+        """best[s] <- max over arcs r -> s of (best[r] + arc + state); `came_from[s]` gets that r."""
+        updated = scratch(states, best)
+        for first in range(0, states, lanes):
+            top, origin = by_arc(lattice, t, best, 0, first, came_from)
+            for k in range(1, fan):
+                score, source_k = by_arc(lattice, t, best, k, first, came_from)
+                top, origin = larger(top, score, origin, source_k)
+            store(updated, first, top)
+            store(came_from, first, origin)
+        for first in range(0, states, lanes):
+            store(best, first, load(updated, first, lanes))
 
     return step
 
@@ -46,23 +56,34 @@ def _step(chain: Chain) -> Kernel:
 @cache
 def viterbi(chain: Chain) -> Kernel:
     states, tags, first_step, step = chain.states, chain.tags, _first_step(chain), _step(chain)
+    packed = states if states <= 8 else 1
+
+    @kernel
+    def best_state(best: Array) -> tuple[int, float]:
+        state, top = 0, best[0]
+        for s in range(1, states):
+            state, top = choose(best[s] > top, s, state), max(top, best[s])
+        return state, top
 
     @kernel
     def best_path(lattice: Lattice, length: int, back: Array, path: Array) -> float:
-        """Write the best tags to `path[:length]` and return their score. `back` is [length, states]."""
-        best = scratch(states, lattice.transitions)
+        """Write the best tags to `path[:length]` and return their score. `back` is [length, states], of `chain.state_code`."""
+        best, total = scratch(states, lattice.transitions), 0.0
         first_step(lattice, best)
-        for t in range(1, length):
-            step(lattice, t, best, back[t])
-        state, top = 0, best[0]
-        for s in range(1, states):
-            if best[s] > top:
-                state, top = s, best[s]
+        for start in range(1, length, _RECENTRE):
+            for t in range(start, min(start + _RECENTRE, length)):
+                step(lattice, t, best, back[t])
+            top = best_state(best)[1]
+            total += top
+            for s in range(states):
+                best[s] -= top
+        state, top = best_state(best)
         for t in range(length - 1, 0, -1):
             path[t] = state % tags
-            state = back[t, state]
+            # Where a row fits in one word, the next load need not wait for the state.
+            state = peek(back[t], 0, packed) >> 8 * state & 0xFF if packed == states else back[t, state]
         path[0] = state % tags
-        return float(top)
+        return total + top
 
     return best_path
 

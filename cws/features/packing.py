@@ -63,7 +63,7 @@ def pack(shapes: list[Shape], tables: list[ShapeWeights], transitions: Array, bu
     return meta, {
         "weights": np.concatenate([*blocks, np.zeros(8, np.int8)]),
         "pilots": np.concatenate(pilots),
-        "transitions": np.rint(transitions.ravel() * steps).astype(np.int64),
+        "transitions": np.rint(transitions.ravel() * steps).astype(np.int32),
     }
 
 

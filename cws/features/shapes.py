@@ -14,7 +14,7 @@ from cws.jit import Array, convert, kernel, load, store, zero
 
 _DIRECT_KEYS = 1 << 20  # shapes with no more keys than this index an array; others are hashed
 _HASH_RADIX = 0x2127599BF4325C37
-LANES = 16
+LANES = 32
 
 
 class Term(NamedTuple):

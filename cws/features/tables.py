@@ -10,10 +10,10 @@ from functools import cache
 from typing import NamedTuple
 
 from cws.features.columns import SLACK
-from cws.features.hashing import slot_of
+from cws.features.hashing import KEY_LANES, find_slots
 from cws.features.shapes import LANES, Shape, key_vector
 from cws.features.template import MAX_FEATURES, MAX_ROW
-from cws.jit import Array, Kernel, choose, convert, gather, kernel, least, load, peek, prefetch, scratch, store
+from cws.jit import Array, Kernel, convert, gather, kernel, least, load, peek, scratch, store
 from cws.store import Archive, require
 
 NULL_ROW = 16 * (MAX_FEATURES + 4)
@@ -77,15 +77,17 @@ def _find_rows(tables: Tables, shape: Array, columns: Array, first: int, count: 
         for at in range(0, count, LANES):
             store(found, at, least(key_vector(columns, cells, first + at, found), rows) * stride + start)
         return
-    keys = scratch(TILE_ROWS, 0)
+    keys, stored = scratch(TILE_ROWS, 0), scratch(TILE_ROWS, 0)
     for at in range(0, count, LANES):
         store(keys, at, key_vector(columns, cells, first + at, keys))
+    find_slots(keys, count, pilots, rows, stored)
+    for at in range(0, count, KEY_LANES):
+        store(found, at, convert(load(stored, at, KEY_LANES), found) * stride + start)
     for at in range(count):
-        found[at] = start + slot_of(keys[at], pilots, rows) * stride
-        prefetch(tables.weights, found[at])
-    key_mask = -1 if key_bytes == 8 else 0xFFFFFFFF
-    for at in range(count):
-        found[at] = choose(peek(tables.weights, found[at], 8) & key_mask == keys[at], found[at], 0)
+        stored[at] = peek(tables.weights, found[at], 8)
+    for at in range(0, count, KEY_LANES):
+        mismatch = least((load(stored, at, KEY_LANES) ^ load(keys, at, KEY_LANES)) & (-1 if key_bytes == 8 else 0xFFFFFFFF), 1)
+        store(found, at, load(found, at, KEY_LANES) & convert(mismatch - 1, found))
 
 
 @cache

@@ -1,14 +1,14 @@
 """Finding the words of a list in text.
 
 The trie is one perfect hash table of every prefix of every word. A slot holds the prefix's
-fingerprint, and flags in its low bits.
+fingerprint above three bits of flags.
 """
 
 from functools import cache
 from typing import NamedTuple
 
-from cws.features.hashing import place, slot_of
-from cws.jit import Array, Kernel, cast_like, choose, kernel, prefetch, scratch, wrap_mul
+from cws.features.hashing import KEY_LANES, find_slots, place, slot_of
+from cws.jit import Array, Kernel, cast_like, choose, convert, kernel, load, scratch, store, wrap_mul, zero
 from cws.text.wordlists import MAX_ENTRY_LENGTH
 
 CONTINUES, FIRST_LIST, SECOND_LIST = 1, 2, 4
@@ -26,19 +26,18 @@ class Trie(NamedTuple):
 @kernel
 def extend(key: int, symbol: int) -> int:
     """Return the key of a prefix that is one symbol longer."""
-    product = wrap_mul(key ^ symbol, _MIXER)
-    return product ^ (product >> 32)
+    return wrap_mul(key + symbol, _MIXER)
 
 
 @kernel
-def _flags_at(trie: Trie, slot: int, key: int) -> int:
-    found = trie.slots[slot]
-    return choose(found | _FLAGS == cast_like(key | _FLAGS, trie.slots), found & _FLAGS, 0)
+def _flags_in(trie: Trie, entry: int, key: int) -> int:
+    difference = entry ^ cast_like(key << 3, trie.slots)
+    return choose((difference >= 0) & (difference <= _FLAGS), difference, 0)
 
 
 @kernel
 def flags_of(trie: Trie, key: int) -> int:
-    return _flags_at(trie, slot_of(key, trie.pilots, len(trie.slots)), key)
+    return _flags_in(trie, trie.slots[slot_of(key, trie.pilots, len(trie.slots))], key)
 
 
 @kernel
@@ -51,40 +50,43 @@ def lookup(trie: Trie, symbols: Array, start: int, end: int) -> int:
 
 
 @cache
-def each_match(visit: Kernel, shortest: int) -> Kernel:
-    """Return a kernel that calls `visit(context, start, length, flags)` for each word in an extent.
+def each_prefix(visit: Kernel, shortest: int, longest: int = MAX_ENTRY_LENGTH) -> Kernel:
+    """Return a kernel that calls `visit(context, start, length, flags)` for each span that may be a word.
 
     The walk is breadth-first: all prefixes of one length are probed together, with no branch that
-    depends on the text, so their cache misses overlap. At one start, shorter words come first.
+    depends on the text, so their cache misses overlap. At one start, shorter spans come first.
     """
 
     @kernel
     def walk(trie: Trie, symbols: Array, extent: Array, context: Array) -> None:
-        starts, keys, slots = scratch(_TILE, 0), scratch(_TILE, 0), scratch(_TILE, 0)
-        matches = scratch(_TILE, 0)
-        stop = extent[1] - 1  # the extent ends in whitespace
+        starts, keys, entries = scratch(_TILE, 0), scratch(_TILE, 0), scratch(_TILE, 0)
+        lanes, stop = scratch(KEY_LANES, 0), extent[1] - 1  # the extent ends in whitespace
+        for lane in range(KEY_LANES):
+            lanes[lane] = lane
         for tile in range(extent[0], stop, _TILE):
-            live = min(_TILE, stop - tile)
-            for index in range(live):
-                starts[index] = tile + index
-                keys[index] = extend(EMPTY_PREFIX, symbols[tile + index]) if shortest == 2 else EMPTY_PREFIX
-            length = shortest
-            while live and length <= MAX_ENTRY_LENGTH:
-                for index in range(live):
-                    keys[index] = extend(keys[index], symbols[starts[index] + length - 1])
-                    slots[index] = slot_of(keys[index], trie.pilots, len(trie.slots))
-                    prefetch(trie.slots, slots[index])
-                kept = found = 0
-                for index in range(live):
+            count, length = min(_TILE, stop - tile), shortest
+            for at in range(0, count, KEY_LANES):
+                first_keys = zero(keys, KEY_LANES) + EMPTY_PREFIX
+                for offset in range(shortest):
+                    first_keys = extend(first_keys, convert(load(symbols, tile + at + offset, KEY_LANES), keys))
+                store(keys, at, first_keys)
+                store(starts, at, load(lanes, 0, KEY_LANES) + (tile + at))
+            while count:
+                find_slots(keys, count, trie.pilots, len(trie.slots), entries)
+                for index in range(count):
+                    entries[index] = trie.slots[entries[index]]
+                live = 0
+                for index in range(count):
                     start, key = starts[index], keys[index]
-                    flags = _flags_at(trie, slots[index], key)
-                    matches[found] = start * 8 + flags
-                    found += flags > CONTINUES
-                    starts[kept], keys[kept] = start, key
-                    kept += flags & (start + length < stop)
-                for index in range(found):
-                    visit(context, matches[index] >> 3, length, matches[index] & _FLAGS)
-                live, length = kept, length + 1
+                    flags = _flags_in(trie, entries[index], key)
+                    visit(context, start, length, flags)
+                    starts[live], keys[live] = start, key
+                    live += flags & CONTINUES
+                count, length = live * (length < longest), length + 1
+                while count and starts[count - 1] + length > stop:
+                    count -= 1
+                for index in range(count):
+                    keys[index] = extend(keys[index], symbols[starts[index] + length - 1])
 
     return walk
 
@@ -103,7 +105,7 @@ def _prefix_keys(symbols: Array, lengths: Array, keys: Array) -> None:
 @kernel
 def _set_flags(trie: Trie, keys: Array, flags: Array) -> None:
     for index in range(len(keys)):
-        trie.slots[slot_of(keys[index], trie.pilots, len(trie.slots))] |= keys[index] & ~_FLAGS | flags[index]
+        trie.slots[slot_of(keys[index], trie.pilots, len(trie.slots))] |= keys[index] << 3 | flags[index]
 
 
 def build_trie(symbols: Array, lengths: Array, flags: Array, code: str = "q") -> tuple[Trie, Array]:

@@ -38,6 +38,14 @@ def scratch(typing: Any, length: Any, like: Any) -> Any:
 
 
 @primitive
+def with_width(typing: Any, view: Any, width: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.insert_value(arguments[0], INT64(width.literal_value), 2)
+
+    return view(view, width), generate
+
+
+@primitive
 def cast_like(typing: Any, number: Any, view: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         stored = context.cast(builder, arguments[0], number, view.dtype)
@@ -75,24 +83,6 @@ def prefetch(typing: Any, view: Any, at: Any) -> Any:
         builder.call(function, [builder.bitcast(item, cgutils.voidptr_t), for_reading, keep_close, as_data])
 
     return types.none(view, types.int64), generate
-
-
-@primitive
-def wrap_mul(typing: Any, left: Any, right: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.mul(*arguments)
-
-    return types.int64(types.int64, types.int64), generate
-
-
-@primitive
-def high_mul(typing: Any, left: Any, right: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        wide = ir.IntType(128)
-        product = builder.mul(*(builder.zext(argument, wide) for argument in arguments))
-        return builder.trunc(builder.lshr(product, wide(64)), INT64)
-
-    return types.int64(types.int64, types.int64), generate
 
 
 @primitive

@@ -36,7 +36,7 @@ def _shuffle(builder: Any, left: Any, right: Any, lanes: list[int]) -> Any:
 
 
 def _broadcast(context: Any, builder: Any, value: Any, kind: Any, vector: Vector) -> Any:
-    if isinstance(kind, Vector):
+    if isinstance(kind, Vector) or not isinstance(vector, Vector):
         return value
     empty = context.get_value_type(vector)(ir.Undefined)
     first = builder.insert_element(empty, context.cast(builder, value, kind, vector.dtype), _INT32(0))
@@ -92,6 +92,8 @@ def convert(typing: Any, vector: Any, view: Any) -> Any:
     result = Vector(view.dtype, vector.lanes)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if result == vector:
+            return arguments[0]
         widen = builder.sext if vector.dtype.signed else builder.zext
         resize = builder.trunc if view.dtype.bitwidth < vector.dtype.bitwidth else widen
         return resize(arguments[0], context.get_value_type(result))
@@ -118,6 +120,37 @@ def least(typing: Any, vector: Any, number: Any) -> Any:
     return vector(vector, number), generate
 
 
+@primitive
+def wrap_mul(typing: Any, left: Any, right: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.mul(arguments[0], _broadcast(context, builder, arguments[1], signature.args[1], signature.return_type))
+
+    return _wide(left)(_wide(left), _wide(right)), generate
+
+
+@primitive
+def high_half(typing: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.lshr(arguments[0], _broadcast(context, builder, INT64(32), types.int64, signature.return_type))
+
+    return _wide(value)(_wide(value)), generate
+
+
+@primitive
+def larger(typing: Any, first: Any, second: Any, with_first: Any, with_second: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        compare = builder.fcmp_ordered if isinstance(first.dtype, types.Float) else builder.icmp_signed
+        wins = compare(">", arguments[1], arguments[0])
+        chosen = [builder.select(wins, arguments[at + 1], arguments[at]) for at in (0, 2)]
+        return context.make_tuple(builder, signature.return_type, chosen)
+
+    return types.Tuple([first, with_first])(first, second, with_first, with_second), generate
+
+
+def _wide(kind: Any) -> Any:
+    return kind if isinstance(kind, Vector) else types.int64
+
+
 def _define(operation: Any, on_integers: str, on_floats: str) -> None:
     """Give vectors an operator. A number on the right stands for every lane."""
 
@@ -137,6 +170,10 @@ for _operation, _in_place, *_instructions in (
     (operator.sub, operator.isub, "sub", "fsub"),
     (operator.mul, operator.imul, "mul", "fmul"),
     (operator.truediv, operator.itruediv, "sdiv", "fdiv"),
+    (operator.and_, operator.iand, "and_", ""),
+    (operator.or_, operator.ior, "or_", ""),
+    (operator.xor, operator.ixor, "xor", ""),
+    (operator.rshift, operator.irshift, "lshr", ""),
 ):
     _define(_operation, *_instructions)
     _define(_in_place, *_instructions)

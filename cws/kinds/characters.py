@@ -7,8 +7,8 @@ import numpy as np
 
 from cws.chain.topology import B, E, M, S
 from cws.features.alphabet import Alphabet, code_points, end_to_end
-from cws.features.columns import BEGINS, CHARACTER, COLUMN_COUNT, SLACK, derive_classes, derive_matches
-from cws.features.hashing import find_slots
+from cws.features.columns import BEGINS, CHARACTER, COLUMN_COUNT, LONGEST_MATCH, SLACK, derive_classes, derive_matches
+from cws.features.hashing import locate
 from cws.features.trie import FIRST_LIST, SECOND_LIST, build_trie
 from cws.jit import Array, kernel
 from cws.kinds.job import Job
@@ -61,12 +61,12 @@ class Characters:
         self.alphabet = Alphabet.learn(np.concatenate([trained_on, listed_codes]), not job.textbook, known)
         self.ids = self.alphabet.encode(self.codes)
 
-        groups = job.vocabulary, self._inherited + self.listed[0], self.listed[1]
+        groups = job.vocabulary, self._inherited + self.listed[0], [word for word in self.listed[1] if len(word) <= LONGEST_MATCH]
         letters, lengths = end_to_end(list(chain(*groups)))
         flags = np.repeat([FIRST_LIST, FIRST_LIST, SECOND_LIST], list(map(len, groups)))
         self.lexicon, keys = build_trie(self.alphabet.encode(letters), lengths, flags, "i")
         self.word_slots = np.empty(len(groups[0]) + len(groups[1]), np.int64)  # the vocabulary's come first
-        find_slots(keys[: len(self.word_slots)], self.lexicon.pilots, len(self.lexicon.slots), self.word_slots)
+        locate(keys[: len(self.word_slots)], self.lexicon.pilots, len(self.lexicon.slots), self.word_slots)
 
     def _is_derived(self, listed: list[str]) -> bool:
         counts, members = np.bincount(self._gold_ids).tolist(), set(listed)
@@ -80,9 +80,10 @@ class Characters:
         columns[CHARACTER, : self.size] = self.ids
         derive_classes(columns, self.alphabet.classes, np.array([2, self.size], np.int64))
         if max(wanted, default=0) >= BEGINS:
+            found = np.zeros_like(columns[0])
             for first, last, hidden in self._folds():
                 self.lexicon.slots[hidden] &= ~FIRST_LIST
-                derive_matches(columns, self.lexicon, np.array([self.spans[first, 0], self.spans[last - 1, 1]]))
+                derive_matches(columns, self.lexicon, np.array([self.spans[first, 0], self.spans[last - 1, 1]]), found)
                 self.lexicon.slots[hidden] |= FIRST_LIST
         return columns
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from cws.features.columns import CHARACTER
-from cws.features.trie import Trie, each_match
+from cws.features.trie import CONTINUES, Trie, each_prefix
 from cws.jit import Array, Call, allocate, kernel
 from cws.kinds.characters import Characters
 from cws.kinds.job import Job, Trained
@@ -26,6 +26,8 @@ class _Longest(NamedTuple):
 
 @kernel
 def _note(longest: _Longest, start: int, length: int, flags: int) -> None:
+    if flags <= CONTINUES:
+        return
     end = start + length
     fits = not is_joined(longest.marks[start]) and not is_joined(longest.marks[end])
     for gap in range(start + 1, end):
@@ -35,7 +37,7 @@ def _note(longest: _Longest, start: int, length: int, flags: int) -> None:
         longest.lengths[_BACKWARD, end] = max(longest.lengths[_BACKWARD, end], length)
 
 
-_note_words = each_match(_note, 2)
+_note_words = each_prefix(_note, 2)
 
 
 @kernel

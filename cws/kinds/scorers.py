@@ -18,7 +18,7 @@ class CharacterScorer(ABC):
     """Fills in `Run.scores`. It is made from a `Model`, and checks all that its kernels will trust."""
 
     chain: Chain = BMES
-    transitions: Array = array("q", [0] * 8)
+    transitions: Array = array("i", [0] * 8)
     steps: float = 256.0  # integer scores to a nat
     pads: int = 2  # enough that no line's scores depend on its neighbours
     run_length: int = 2048

@@ -43,10 +43,10 @@ class TableScorer(CharacterScorer):
         self.chain = BMES._replace(order=int(meta["order"]), per_arc=bool(meta["per_arc"]))
         self.pads = pads_for(self.template.radius, self.chain.per_arc, model.kind)
         self.tables = Tables.load(archive, self.shapes, self.chain.width)
-        self.transitions = archive.array("transitions", "q", self.chain.fan * self.chain.states)
+        self.transitions = archive.array("transitions", "i", self.chain.fan * self.chain.states)
         require(len(self.transitions) <= 16 and max(map(abs, self.transitions)) < 2**16 and 0 < self.steps < 1e6)
         self.transfer = array("d", [math.exp(score / self.steps) for score in self.transitions])
-        self.classes, self.lexicon = archive.array("classes", "B", 1), model.lexicon()
+        self.classes, self.lexicon = archive.array("classes", "B").tobytes().ljust(1 << 16, b"\0"), model.lexicon()
         self.characters = archive.array("characters", "I")
 
     def stages(self, run: Run) -> list[Stage]:
@@ -54,7 +54,7 @@ class TableScorer(CharacterScorer):
         if self.template.columns & {columns.CLASS, columns.REPEAT}:
             stages.append(Call(columns.derive_classes, run.columns, self.classes, run.state))
         if max(self.template.columns, default=0) >= columns.BEGINS:
-            stages.append(Call(columns.derive_matches, run.columns, self.lexicon, run.state))
+            stages.append(Call(columns.derive_matches, run.columns, self.lexicon, run.state, allocate("H", len(run.marks))))
         found = allocate("i", len(self.shapes) * TILE_ROWS)
         stages.append(Call(score_tables(self.chain.width), self.tables, run.columns, run.state, found, run.scores))
         if self.model.kind == "memm":

@@ -6,7 +6,7 @@ from functools import cache
 from cws.chain.marginals import Trellis, exponentiate, forward_backward, span_marginal
 from cws.chain.topology import B, Chain, E, Lattice, M, S
 from cws.chain.viterbi import max_marginals, viterbi
-from cws.jit import Array, Kernel, allocate, choose, kernel
+from cws.jit import Array, Kernel, allocate, choose, kernel, with_width
 from cws.run import FIRST, SIZE, WORDS, Run
 from cws.text.marks import FREE, MARK_COUNT
 from cws.text.rules import SPACE
@@ -18,7 +18,7 @@ _VOTE = 2**14  # a probability of 1, as a score
 @cache
 def penalties(chain: Chain) -> Array:
     """Return [mark, state]: a cut rules out M and E after it, and a join B and S."""
-    table = allocate("q", MARK_COUNT, chain.states)
+    table = allocate("i", MARK_COUNT, chain.states)
     for mark in range(FREE + 1, MARK_COUNT):
         for state in range(chain.states):
             table[mark, state] = BANNED * ((state % chain.tags in (B, S)) != mark % 2)
@@ -27,18 +27,19 @@ def penalties(chain: Chain) -> Array:
 
 @cache
 def decoder(chain: Chain) -> Kernel:
-    best_path = viterbi(chain)
+    best_path, width, states = viterbi(chain), chain.width, chain.states
 
     @kernel
     def decode(run: Run, lattice: Lattice, back: Array) -> None:
         """Fill `path`, and `words` without the whitespace."""
-        best_path(lattice, run.state[SIZE], back, run.path)
+        fixed = Lattice(with_width(lattice.scores, width), lattice.transitions, lattice.marks, with_width(lattice.penalties, states))
+        best_path(fixed, run.state[SIZE], with_width(back, states), run.path)
         start, count = run.state[FIRST], 0
         for at in range(start, run.state[SIZE]):
             run.words[count], run.words[count + 1] = start, at + 1
-            ends = run.path[at] >= E
-            count += 2 * (ends & (run.classes[at] != SPACE))
-            start = choose(ends, at + 1, start)
+            ends = run.path[at] & E  # 2 for E and S, else 0
+            count += choose(run.classes[at] == SPACE, 0, ends)
+            start = choose(ends != 0, at + 1, start)
         run.state[WORDS] = count // 2
 
     return decode

@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from cws.features.columns import CODE_POINTS
-from cws.features.trie import EMPTY_PREFIX, FIRST_LIST, SECOND_LIST, Trie, build_trie, each_match, extend, flags_of
+from cws.features.trie import EMPTY_PREFIX, FIRST_LIST, SECOND_LIST, Trie, build_trie, each_prefix, extend, flags_of
 from cws.jit import Array, choose, kernel
 from cws.pipeline.program import CONTINUE, REPEAT
 from cws.run import FIRST, SIZE, WORDS, Run
@@ -75,7 +75,7 @@ def _consider(candidates: Candidates, start: int, length: int, flags: int) -> No
     candidates.longest[start] = choose(acceptable, length, candidates.longest[start])
 
 
-_consider_entries = each_match(_consider, 1)
+_consider_entries = each_prefix(_consider, 1)
 
 
 @kernel

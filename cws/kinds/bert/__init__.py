@@ -72,7 +72,7 @@ class BertCharacters(CharacterScorer):
 
     def __init__(self, model: Model) -> None:
         self.encoder = _restore(model, BMES).for_inference()
-        self.transitions = np.rint(_transitions(model, BMES) * self.steps).astype(np.int64)
+        self.transitions = np.rint(_transitions(model, BMES) * self.steps).astype(np.int32)
 
     def stages(self, run: Run) -> list[Stage]:
         def score() -> None:
