@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from cws.errors import OptionError
@@ -68,11 +67,12 @@ def load(
     return Segmenter(opened, Options(False if no_rules else None, entries, forced, patterns, stopped, no_punct, decode))
 
 
-@cache
-def _default() -> Segmenter:
-    return load()
+_default: Segmenter | None = None
 
 
 def cut(text: str, search: bool = False) -> list[str]:
     """Return the words of a text, by the bundled default model."""
-    return _default().cut(text, search)
+    global _default
+    if _default is None:  # a cached function would add a tenth to a short call
+        _default = load()
+    return _default.cut(text, search)

@@ -1,7 +1,9 @@
 """The command line: a thin layer on the Python API, with one module for each command."""
 
 import errno
+import gc
 import importlib
+import signal
 import sys
 from typing import Any
 
@@ -74,11 +76,14 @@ def main(quiet: bool) -> None:
 
 def run() -> None:
     """The console script."""
-    import signal
-
     # Raising lets a half-written -o file be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="backslashreplace")
-    main(prog_name="cws")
+    # Commands make many objects and almost no cycles, so looking for them is mostly wasted time.
+    gc.set_threshold(200_000)
+    try:
+        main(prog_name="cws")
+    finally:
+        gc.freeze()

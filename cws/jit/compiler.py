@@ -1,6 +1,8 @@
 """Compile a kernel with Numba into one self-contained object file."""
 
 import types as python_types
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -28,6 +30,17 @@ _OPTIONS = {
 }
 
 
+@contextmanager
+def _without_partial_unrolling() -> Iterator[None]:
+    """Our loops are often short, and an unrolled one then spends its time on the remainder."""
+    llvm.set_option("", "-unroll-max-count=1")
+    try:
+        yield
+    finally:
+        llvm.set_option("", f"-unroll-max-count={2**32 - 1}")  # LLVM's default, for others in this process
+
+
+@_without_partial_unrolling()
 def compile_entry(name: str, kernel: Kernel, signature: Any, builtin: bool) -> bytes:
     """Return object code that exports the kernel as `name`."""
     dispatcher = _dispatcher(kernel)

@@ -73,12 +73,14 @@ def _build_id() -> str:
     import llvmlite
 
     numba = importlib.util.find_spec("numba")
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    package = os.path.dirname(os.path.dirname(__file__))
+    sources = sorted(os.path.join(folder, name) for folder, _, names in os.walk(package) for name in names if name.endswith(".py"))
     if numba and numba.origin:
-        sources += Path(numba.origin).parent.glob("_version.py")
+        sources.append(os.path.join(os.path.dirname(numba.origin), "_version.py"))
     digest = hashlib.sha256(repr((llvmlite.__version__, sys.platform, _processor(), BOUNDS_CHECKED)).encode())
     for source in sources:
-        digest.update(source.read_bytes())
+        with open(source, "rb", buffering=0) as file:
+            digest.update(file.read())
     return digest.hexdigest()
 
 
