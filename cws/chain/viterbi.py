@@ -3,7 +3,7 @@
 from functools import cache
 
 from cws.chain.topology import Chain, Lattice, source_of
-from cws.jit import Array, Kernel, choose, convert, kernel, larger, load, peek, scratch, store
+from cws.jit import Array, Kernel, choose, convert, kernel, larger, load, peek, scratch, store, zero
 
 _RECENTRE = 64  # positions between shifts of the running scores, which keep them within 32 bits
 
@@ -54,70 +54,88 @@ def _step(chain: Chain) -> Kernel:
 
 
 @cache
-def viterbi(chain: Chain) -> Kernel:
-    states, tags, first_step, step = chain.states, chain.tags, _first_step(chain), _step(chain)
-    packed = states if states <= 8 else 1
+def _recentre(chain: Chain) -> Kernel:
+    states = chain.states
 
     @kernel
-    def best_state(best: Array) -> tuple[int, float]:
-        state, top = 0, best[0]
+    def recentre(best: Array) -> float:
+        """Take the highest score from them all, and return it."""
+        top = best[0]
         for s in range(1, states):
-            state, top = choose(best[s] > top, s, state), max(top, best[s])
-        return state, top
+            top = max(top, best[s])
+        for s in range(states):
+            best[s] -= top
+        return float(top)
+
+    return recentre
+
+
+@cache
+def viterbi(chain: Chain) -> Kernel:
+    states, tags, first_step, step = chain.states, chain.tags, _first_step(chain), _step(chain)
+    packed, recentre = states if states <= 8 else 1, _recentre(chain)
 
     @kernel
     def best_path(lattice: Lattice, length: int, back: Array, path: Array) -> float:
         """Write the best tags to `path[:length]` and return their score. `back` is [length, states], of `chain.state_code`."""
-        best, total = scratch(states, lattice.transitions), 0.0
+        best = scratch(states, lattice.transitions)
         first_step(lattice, best)
+        total = recentre(best)
         for start in range(1, length, _RECENTRE):
             for t in range(start, min(start + _RECENTRE, length)):
                 step(lattice, t, best, back[t])
-            top = best_state(best)[1]
-            total += top
-            for s in range(states):
-                best[s] -= top
-        state, top = best_state(best)
+            total += recentre(best)
+        state = 0
+        for s in range(states - 1, -1, -1):
+            state = choose(best[s] == 0, s, state)
         for t in range(length - 1, 0, -1):
             path[t] = state % tags
             # Where a row fits in one word, the next load need not wait for the state.
             state = peek(back[t], 0, packed) >> 8 * state & 0xFF if packed == states else back[t, state]
         path[0] = state % tags
-        return total + top
+        return total
 
     return best_path
 
 
 @cache
 def max_marginals(chain: Chain) -> Kernel:
-    states, fan, stride, source = chain.states, chain.fan, chain.arc_stride, source_of(chain)
-    first_step, step = _first_step(chain), _step(chain)
+    states, fan, stride, arc_count = chain.states, chain.fan, chain.arc_stride, chain.fan * chain.states
+    first_step, step, recentre = _first_step(chain), _step(chain), _recentre(chain)
+    by_source = tuple(sorted(range(arc_count), key=lambda arc: chain.source(*divmod(arc, states))))
+
+    @kernel
+    def step_back(lattice: Lattice, t: int, rest: Array) -> None:
+        """rest[r] <- max over arcs r -> s of (arc + state + rest[s])."""
+        arcs, leaving = scratch(arc_count, rest), scratch(arc_count, rest)
+        for k in range(fan):
+            here = convert(load(lattice.scores[t], k * stride, states), rest) + load(lattice.penalties[lattice.marks[t]], 0, states)
+            store(arcs, k * states, here + load(lattice.transitions, k * states, states) + load(rest, 0, states))
+        for j in range(fan):
+            for r in range(states):
+                leaving[j * states + r] = arcs[by_source[r * fan + j]]
+        top = load(leaving, 0, states)
+        for j in range(1, fan):
+            top = larger(top, load(leaving, j * states, states), top, top)[0]
+        store(rest, 0, top)
 
     @kernel
     def best_through(lattice: Lattice, length: int, through: Array) -> None:
-        """through[t, s] <- the score of the best path that is in state s at position t."""
-        best, unused = scratch(states, through), scratch(states, 0)
+        """through[t, s] <- the score of the best path that is in state s at t, less a constant for each t."""
+        best, unused = scratch(states, through), scratch(states, through)
         first_step(lattice, best)
-        for t in range(length):
-            if t:
+        store(through, 0, load(best, 0, states))
+        for start in range(1, length, _RECENTRE):
+            for t in range(start, min(start + _RECENTRE, length)):
                 step(lattice, t, best, unused)
-            for s in range(states):
-                through[t, s] = best[s]
-        # rest[r] <- max over arcs r -> s of (arc + state + rest[s])
-        rest, earlier = scratch(states, through), scratch(states, through)
-        for s in range(states):
-            rest[s] = 0
-        for t in range(length - 1, 0, -1):
-            scores, penalties = lattice.scores[t], lattice.penalties[lattice.marks[t]]
-            for s in range(states):
-                earlier[s] = -(2**62)
-            for k in range(fan):
-                for s in range(states):
-                    arc = lattice.transitions[k * states + s] + scores[k * stride + s] + penalties[s]
-                    earlier[source(k, s)] = max(earlier[source(k, s)], arc + rest[s])
-            for s in range(states):
-                rest[s] = earlier[s]
-                through[t - 1, s] += rest[s]
+                store(through, t * states, load(best, 0, states))
+            recentre(best)
+        store(best, 0, zero(best, states))
+        for start in range(length - 1, 0, -_RECENTRE):
+            for t in range(start, max(start - _RECENTRE, 0), -1):
+                step_back(lattice, t, best)
+                store(through, (t - 1) * states, load(through, (t - 1) * states, states) + load(best, 0, states))
+            recentre(best)
 
     return best_through
 

@@ -53,13 +53,13 @@ def cut_costs(chain: Chain) -> Kernel:
     def costs_of_cutting(lattice: Lattice, state: Array, through: Array, costs: Array) -> None:
         """costs[gap] <- how much worse the best path that cuts there is than the best path."""
         best_through(lattice, state[SIZE], through)
+        rows = with_width(through, states)
         for at in range(state[FIRST], state[SIZE]):
-            cut, best = through[at, B], through[at, B]
-            for s in range(states):
-                best = max(best, through[at, s])
-                if s % tags == B or s % tags == S:
-                    cut = max(cut, through[at, s])
-            costs[at] = min(best - cut, -BANNED)
+            cut, join = rows[at, B], rows[at, M]
+            for first in range(0, states, tags):
+                cut = max(cut, rows[at, first + B], rows[at, first + S])
+                join = max(join, rows[at, first + M], rows[at, first + E])
+            costs[at] = max(join - cut, 0)
 
     return costs_of_cutting
 

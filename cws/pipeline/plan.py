@@ -142,7 +142,7 @@ class Stages:
         stages += score
         if plan.entries:
             stages += [
-                Call(decoding.cut_costs(chain), self.lattice, run.state, allocate("q", size, chain.states), found.costs),
+                Call(decoding.cut_costs(chain), self.lattice, run.state, allocate("i", size, chain.states), found.costs),
                 Call(dictionary.find_entries, run, plan.entries, found, 0),
                 Call(dictionary.take_entries, run, found, marks.ENTRY_CUT),
             ]

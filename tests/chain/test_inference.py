@@ -87,4 +87,5 @@ def test_max_marginals_give_the_best_path_through_each_state(case):
     expected = np.full_like(through, BANNED / 2)
     for states, _, score in reversed(paths):
         expected[np.arange(inference.length), states] = score
+    through += paths[0][2] - through.max(axis=1, keepdims=True)
     assert np.maximum(through, BANNED / 2) == pytest.approx(expected, abs=ROUNDING)
