@@ -63,7 +63,10 @@ def alternatives(workspace: StringWorkspace, text: str, count: int) -> list[Alte
 def _has_forbidden(workspace: StringWorkspace, spans: list[tuple[int, int]]) -> bool:
     plan, run = workspace.stages.plan, workspace.stages.run
     codes = run.codes[run.state[FIRST] :]
-    return any(end > start + 1 and entry_flags(plan.entries, folding_table(), codes, start, end) & FORBIDDEN for start, end in spans)
+    return any(
+        end > start + 1 and entry_flags(plan.entries, folding_table(), codes, start, end) & FORBIDDEN
+        for start, end in spans
+    )
 
 
 def explain(workspace: StringWorkspace, text: str) -> list[Gap]:

@@ -56,7 +56,9 @@ def load(
         from cws.tagger import Tagger
 
         if any((user_dict, force_dict, keep, stopwords, no_rules, no_punct)):
-            raise OptionError(f"{opened.name} is a tagger, so dictionaries and rules have no meaning for it; leave them out")
+            raise OptionError(
+                f"{opened.name} is a tagger, so dictionaries and rules have no meaning for it; leave them out"
+            )
         return Tagger(opened, decode)
     try:
         patterns = tuple(map(re.compile, [keep] if isinstance(keep, str | re.Pattern) else keep))

@@ -52,6 +52,9 @@ def new_words(segmenter: Segmenter, texts: Iterable[str], min_count: int) -> lis
     found = [
         NewWord(word, count, totals[word] / count)
         for word, count in counts.items()
-        if count >= min_count and totals[word] > count / 2 and word.translate(folding) not in known and _is_worth_an_entry(word)
+        if count >= min_count
+        and totals[word] > count / 2
+        and word.translate(folding) not in known
+        and _is_worth_an_entry(word)
     ]
     return sorted(found, key=lambda word: (-word.occurrences * word.confidence**2, word.text))

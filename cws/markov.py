@@ -49,7 +49,9 @@ class HMM:
         if states is None and isinstance(emissions, Mapping):
             states = list(emissions)
         if symbols is None and isinstance(emissions, Mapping):
-            symbols = list(dict.fromkeys(chain.from_iterable(row for row in emissions.values() if isinstance(row, Mapping))))
+            symbols = list(
+                dict.fromkeys(chain.from_iterable(row for row in emissions.values() if isinstance(row, Mapping)))
+            )
         self.states, self.symbols = _names("states", states), _names("symbols", symbols)
         _require_state_count(len(self.states), 1 if second_order is None else 2)
         self.parameters = Parameters(
@@ -72,7 +74,9 @@ class HMM:
             raise fault(source, error.lineno, f"this is not JSON ({error.msg}); mend it") from None
         required, optional = {"start", "transitions", "emissions"}, {"states", "symbols", "second_order"}
         if not isinstance(fields, dict) or not required <= set(fields) <= required | optional:
-            raise InputError(f"{source}: expected the keys start, transitions and emissions, and no others but states, symbols and second_order")
+            raise InputError(
+                f"{source}: expected the keys start, transitions and emissions, and no others but states, symbols and second_order"
+            )
         try:
             return cls(**fields)
         except InputError as error:
@@ -81,13 +85,21 @@ class HMM:
     @classmethod
     def _from_model(cls, model: Model) -> "HMM":
         if "hmm start" not in model.archive.arrays:
-            raise ModelError(f"{model.name} is not a classic HMM; use an hmm1 model, hmm2 --textbook, or a file named *.json")
+            raise ModelError(
+                f"{model.name} is not a classic HMM; use an hmm1 model, hmm2 --textbook, or a file named *.json"
+            )
         with model.archive.checking():
             symbols = model.meta.get("symbols")
             if model.task == "seg":
                 require(model.character_ids() and max(model.character_ids()) < len(model.archive.arrays["characters"]))
-                symbols = [f"<{name}>" for name in CLASS_NAMES] + list(map(chr, model.archive.arrays["characters"][len(CLASS_NAMES) :]))
-            hmm = cls(*Parameters.stored_in(model.archive, len(model.meta["tags"])), states=model.meta["tags"], symbols=symbols)
+                symbols = [f"<{name}>" for name in CLASS_NAMES] + list(
+                    map(chr, model.archive.arrays["characters"][len(CLASS_NAMES) :])
+                )
+            hmm = cls(
+                *Parameters.stored_in(model.archive, len(model.meta["tags"])),
+                states=model.meta["tags"],
+                symbols=symbols,
+            )
         hmm._trained = model
         return hmm
 
@@ -97,16 +109,24 @@ class HMM:
         _require_state_count(states, order)
         draw, names = np.random.default_rng(seed), sorted(set(symbols))
         shapes = [(states,), (states, states), (states, len(names)), (states,) * 3][: order + 2]
-        return cls(*(normalised(draw.random(shape) + 0.1) for shape in shapes), states=[f"s{n + 1}" for n in range(states)], symbols=names)
+        return cls(
+            *(normalised(draw.random(shape) + 0.1) for shape in shapes),
+            states=[f"s{n + 1}" for n in range(states)],
+            symbols=names,
+        )
 
     @classmethod
     def count(cls, sequences: Iterable[Sequence[tuple[str, str]]], order: int = 1) -> "HMM":
         """Estimate a model from sequences of (symbol, state), by relative frequency."""
-        sentences = (Sentence([symbol for symbol, _ in pairs], [[state for _, state in pairs]]) for pairs in sequences if pairs)
+        sentences = (
+            Sentence([symbol for symbol, _ in pairs], [[state for _, state in pairs]]) for pairs in sequences if pairs
+        )
         table = TokenTable.of(sentences, 2)
         symbols, states = table.columns
         _require_state_count(len(states.values), order)
-        parameters = count_parameters(states.ids, symbols.ids, table.spans, (len(states.values), len(symbols.values)), order, (0, 0, 0))
+        parameters = count_parameters(
+            states.ids, symbols.ids, table.spans, (len(states.values), len(symbols.values)), order, (0, 0, 0)
+        )
         return cls(*parameters, states=states.values, symbols=symbols.values)
 
     @property
@@ -135,7 +155,9 @@ class HMM:
         if not len(ids):
             return [], float(not log)
         with np.errstate(divide="ignore"):
-            first, arcs, emitted = (np.log(values).clip(IMPOSSIBLE) for values in (*probabilities[:2], probabilities[2][ids]))
+            first, arcs, emitted = (
+                np.log(values).clip(IMPOSSIBLE) for values in (*probabilities[:2], probabilities[2][ids])
+            )
         scores = np.tile(emitted, topology.states // topology.tags)
         scores[0] += first
         path, score = Inference(topology, free_lattice(topology, scores, arcs)).best_path()
@@ -145,7 +167,9 @@ class HMM:
 
     def sample(self, length: int, count: int = 1, seed: int = 0) -> list[list[tuple[str, str]]]:
         """Generate `count` sequences of (symbol, state)."""
-        start, first, emissions, second = (None if p is None else np.cumsum(p, axis=-1).tolist() for p in self.parameters)
+        start, first, emissions, second = (
+            None if p is None else np.cumsum(p, axis=-1).tolist() for p in self.parameters
+        )
         assert start and first and emissions
         draw, sequences = np.random.default_rng(seed), []
         for _ in range(count):
@@ -154,7 +178,12 @@ class HMM:
             for for_state, for_symbol in draw.random((length, 2)).tolist():
                 row = second[path[-2]][path[-1]] if second and len(path) > 1 else first[path[-1]] if path else start
                 path.append(state := bisect_right(row, for_state * row[-1]))
-                pairs.append((self.symbols[bisect_right(emissions[state], for_symbol * emissions[state][-1])], self.states[state]))
+                pairs.append(
+                    (
+                        self.symbols[bisect_right(emissions[state], for_symbol * emissions[state][-1])],
+                        self.states[state],
+                    )
+                )
             sequences.append(pairs)
         return sequences
 
@@ -190,7 +219,11 @@ class HMM:
         fields = [f'  "states": {_json(self.states)}', f'  "symbols": {_json(self.symbols)}']
         for name, table in zip(("start", "transitions", "emissions", "second_order"), self.parameters, strict=True):
             if table is not None:
-                rows = _json(table.tolist()) if table.ndim == 1 else "[\n    " + ",\n    ".join(map(_json, table.tolist())) + "\n  ]"
+                rows = (
+                    _json(table.tolist())
+                    if table.ndim == 1
+                    else "[\n    " + ",\n    ".join(map(_json, table.tolist())) + "\n  ]"
+                )
                 fields.append(f'  "{name}": {rows}')
         return "{\n" + ",\n".join(fields) + "\n}\n"
 
@@ -215,7 +248,9 @@ class HMM:
         if self._trained and lengths.any():
             return HmmScorer(self._trained).symbol_ids(TokenTable.of((Sentence(list(s)) for s in given if s), 1)), spans
         try:
-            return np.fromiter(map(self._numbers.__getitem__, chain.from_iterable(given)), np.int64, lengths.sum()), spans
+            return np.fromiter(
+                map(self._numbers.__getitem__, chain.from_iterable(given)), np.int64, lengths.sum()
+            ), spans
         except KeyError as error:
             raise unknown_symbol(error.args[0], next(n for n, s in enumerate(given) if error.args[0] in s)) from None
 
@@ -233,7 +268,12 @@ def _require_state_count(count: int, order: int) -> None:
 
 
 def _names(field: str, names: Any) -> tuple[str, ...]:
-    if not isinstance(names, list | tuple) or not names or not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
+    if (
+        not isinstance(names, list | tuple)
+        or not names
+        or not all(isinstance(name, str) for name in names)
+        or len(set(names)) < len(names)
+    ):
         raise InputError(f"{field} must be a list of distinct strings; list them, or write emissions by name")
     return tuple(names)
 
@@ -243,14 +283,18 @@ def _table(field: str, table: Any, axes: list[tuple[str, ...]]) -> Array:
     names, *inner = axes
     if isinstance(table, Mapping):
         if unknown := set(table) - set(names):
-            raise InputError(f"{field} names {min(map(str, unknown))!r}, which is no state or symbol of this model; check its spelling")
+            raise InputError(
+                f"{field} names {min(map(str, unknown))!r}, which is no state or symbol of this model; check its spelling"
+            )
         table = [table.get(name, {} if inner else 0) for name in names]
     if not isinstance(table, list | tuple | np.ndarray) or len(table) != len(names):
         raise InputError(f"{field} needs {len(names)} entries; give one for each state or symbol")
     if inner:
         values = np.array([_table(f"{field}[{name}]", row, inner) for name, row in zip(names, table, strict=True)])
     else:
-        if not isinstance(table, np.ndarray) and not all(isinstance(value, int | float) and 0 <= value <= 1 for value in table):
+        if not isinstance(table, np.ndarray) and not all(
+            isinstance(value, int | float) and 0 <= value <= 1 for value in table
+        ):
             raise InputError(f"{field} must hold probabilities; write numbers from 0 to 1")
         values = np.array(table, np.float64)
         if values.ndim != 1 or values.min() < 0 or not abs(values.sum() - 1) <= _SUM_TOLERANCE:

@@ -38,7 +38,9 @@ class Model:
             self.kind: str = self.meta["kind"]
             self.task: str = self.meta["task"]
             if self.kind not in KINDS or self.task not in TASKS:
-                raise ModelError(f"{archive.name}: this cws knows no {self.kind!r} model for {self.task!r}; upgrade cws")
+                raise ModelError(
+                    f"{archive.name}: this cws knows no {self.kind!r} model for {self.task!r}; upgrade cws"
+                )
             require(self.task in KINDS[self.kind].tasks)
             require(all(isinstance(self.meta[key], dict) for key in ("corpus", "options", "training")))
             self.temperature = float(self.meta["training"].get("temperature", 1))  # divides scores, to calibrate them
@@ -92,5 +94,7 @@ class Model:
 def _same_bundled_model(name: str, checksum: int) -> Model:
     model = Model.open(name)
     if model.archive.checksum != checksum:
-        raise ModelError(f"{name}: the bundled model differs from the one that was pickled; install the same version of cws")
+        raise ModelError(
+            f"{name}: the bundled model differs from the one that was pickled; install the same version of cws"
+        )
     return model

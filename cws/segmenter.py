@@ -83,7 +83,9 @@ class Segmenter:
             raise TypeError("cut_many takes several texts; use cut for one")
 
         def cut_batch(batch: list[str]) -> list[list[str]]:
-            return self._borrow(Extras(search), sum(map(len, batch)) + len(batch), lambda workspace: workspace.cut_all(batch))
+            return self._borrow(
+                Extras(search), sum(map(len, batch)) + len(batch), lambda workspace: workspace.cut_all(batch)
+            )
 
         batches = list(_batches(list(texts)))
         threads = min(threads or usable_cores(), len(batches)) if self._plan.scorer.threaded else 1
@@ -171,6 +173,8 @@ def _batches(texts: list[str]) -> Iterator[list[str]]:
         raise TypeError("cut_many takes only str") from None
     first = 0
     while first < len(texts):
-        last = bisect_left(ends, (ends[first - 1] if first else 0) + _BATCH, first + 1, min(first + _BATCH // 8, len(texts)))
+        last = bisect_left(
+            ends, (ends[first - 1] if first else 0) + _BATCH, first + 1, min(first + _BATCH // 8, len(texts))
+        )
         yield texts[first:last]
         first = last

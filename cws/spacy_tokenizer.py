@@ -42,7 +42,9 @@ class Tokenizer:
     def from_bytes(self, data: bytes, **_: Any) -> "Tokenizer":
         header, _newline, content = data.partition(b"\n")
         saved = json.loads(header)
-        self._segmenter = load(saved["bundled"] or Model(Archive(bytearray(content), "the saved tokenizer")), user_dict=saved["entries"])
+        self._segmenter = load(
+            saved["bundled"] or Model(Archive(bytearray(content), "the saved tokenizer")), user_dict=saved["entries"]
+        )
         return self
 
     def to_disk(self, path: str | Path, **_: Any) -> None:

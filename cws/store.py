@@ -1,11 +1,11 @@
 """The file format of models: a JSON header and aligned arrays, mapped into memory.
 
-    8 bytes   "CWSMODEL"
-    4 bytes   format version, little-endian like all that follows
-    4 bytes   CRC-32 of the rest of the file
-    8 bytes   length of the header
-    header    JSON: {"meta": {...}, "arrays": {name: [item code, offset, bytes]}}
-    arrays    each on a 64-byte boundary, at its offset from the first boundary after the header
+8 bytes   "CWSMODEL"
+4 bytes   format version, little-endian like all that follows
+4 bytes   CRC-32 of the rest of the file
+8 bytes   length of the header
+header    JSON: {"meta": {...}, "arrays": {name: [item code, offset, bytes]}}
+arrays    each on a 64-byte boundary, at its offset from the first boundary after the header
 """
 
 import json
@@ -38,18 +38,26 @@ class Archive:
     def __init__(self, content: Any, name: str) -> None:
         self.name, self.content = name, memoryview(content)
         if self.content[: len(MAGIC)] != MAGIC[: len(self.content)] or not self.content:
-            raise ModelError(f"{name}: not a cws model; make one with cws train, or list the bundled ones with cws info")
+            raise ModelError(
+                f"{name}: not a cws model; make one with cws train, or list the bundled ones with cws info"
+            )
         with self.checking():
             _, version, self.checksum, header_size = _PREFIX.unpack_from(content)
             if version > FORMAT_VERSION:
-                raise ModelError(f"{name}: model format {version} is newer than this cws reads ({FORMAT_VERSION}); upgrade cws")
+                raise ModelError(
+                    f"{name}: model format {version} is newer than this cws reads ({FORMAT_VERSION}); upgrade cws"
+                )
             require(version == FORMAT_VERSION and zlib.crc32(self.content[_CHECKED_FROM:]) == self.checksum)
             header = json.loads(bytes(self.content[_PREFIX.size : _PREFIX.size + header_size]))
             body = self.content[_aligned(_PREFIX.size + header_size) :]
             self.meta: dict[str, Any] = dict(header["meta"])
             self.arrays: dict[str, Any] = {}
             for key, (code, offset, size) in header["arrays"].items():
-                require(code in tuple("bBhHiIqfd") and offset % _ALIGNMENT == 0 and 0 <= offset <= offset + size <= len(body))
+                require(
+                    code in tuple("bBhHiIqfd")
+                    and offset % _ALIGNMENT == 0
+                    and 0 <= offset <= offset + size <= len(body)
+                )
                 self.arrays[key] = body[offset : offset + size].cast(code)
 
     @classmethod
@@ -73,7 +81,9 @@ class Archive:
         header = json.dumps({"meta": meta, "arrays": index}, sort_keys=True).encode()
         header += b" " * (-(_PREFIX.size + len(header)) % _ALIGNMENT)
         content = bytearray().join([bytes(_CHECKED_FROM), struct.pack("<Q", len(header)), header, *parts])
-        _PREFIX.pack_into(content, 0, MAGIC, FORMAT_VERSION, zlib.crc32(memoryview(content)[_CHECKED_FROM:]), len(header))
+        _PREFIX.pack_into(
+            content, 0, MAGIC, FORMAT_VERSION, zlib.crc32(memoryview(content)[_CHECKED_FROM:]), len(header)
+        )
         return cls(content, "the trained model")
 
     def save(self, path: StrPath) -> None:
@@ -91,7 +101,15 @@ class Archive:
         """Blame the file for whatever goes wrong while its contents are interpreted."""
         try:
             yield
-        except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError, struct.error) as error:
+        except (
+            ArithmeticError,
+            AttributeError,
+            LookupError,
+            RecursionError,
+            TypeError,
+            ValueError,
+            struct.error,
+        ) as error:
             if isinstance(error, CwsError) and str(error).startswith(f"{self.name}:"):
                 raise
             raise ModelError(f"{self.name}: the model file is truncated or damaged; copy or train it again") from error

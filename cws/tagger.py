@@ -55,7 +55,9 @@ class Tagger:
 
     def __init__(self, model: Model, decode: str = "viterbi") -> None:
         if model.task == "seg":
-            raise ModelError(f"{model.name} is a segmentation model; use it with cws segment, or name a tagger such as pos")
+            raise ModelError(
+                f"{model.name} is a segmentation model; use it with cws segment, or name a tagger such as pos"
+            )
         if decode not in ("viterbi", "posterior"):
             raise OptionError(f"unknown --decode {decode!r}; choose viterbi or posterior")
         self.model, self._decode = model, decode
@@ -116,7 +118,10 @@ class Tagger:
                 raise TypeError("a tagger takes a list of words; cut the text first")
             given.append(sentence := sentence_from(tokens, index + 1))
             if sentence.words and len(sentence.columns) + 1 < self.columns:
-                raise SequenceError(index, f"the model reads {self.columns} columns, and these tokens have {len(sentence.columns) + 1}; add the others")
+                raise SequenceError(
+                    index,
+                    f"the model reads {self.columns} columns, and these tokens have {len(sentence.columns) + 1}; add the others",
+                )
         return given
 
     def _lattices(self, sentences: list[Sentence]) -> Iterator[tuple[list[int], Array, Lattice]]:
@@ -140,14 +145,23 @@ class Tagger:
 
     def _best(self, indices: list[int], spans: Array, lattice: Lattice) -> Array:
         chain = self._scorer.chain
-        back, path, totals = np.empty((int(np.diff(spans).max()), chain.states), chain.state_code), np.empty(spans[-1, 1], np.int32), np.empty(len(spans))
+        back, path, totals = (
+            np.empty((int(np.diff(spans).max()), chain.states), chain.state_code),
+            np.empty(spans[-1, 1], np.int32),
+            np.empty(len(spans)),
+        )
         _decode_each(chain)(lattice, spans, back, path, totals)
         if totals.min() < IMPOSSIBLE / 2:
-            raise SequenceError(indices[int(totals.argmin())], "the model gives this sequence no chance at all; check its zero probabilities")
+            raise SequenceError(
+                indices[int(totals.argmin())],
+                "the model gives this sequence no chance at all; check its zero probabilities",
+            )
         return path
 
     def _inference(self, lattice: Lattice, start: int, end: int) -> Inference:
-        own = free_lattice(self._scorer.chain, lattice.scores[start:end].astype(float), lattice.transitions.astype(float))
+        own = free_lattice(
+            self._scorer.chain, lattice.scores[start:end].astype(float), lattice.transitions.astype(float)
+        )
         return Inference(self._scorer.chain, own, self._unit)
 
     def _likeliest(self, inference: Inference) -> Array:
@@ -155,8 +169,12 @@ class Tagger:
         chain, tags = inference.chain, self.tags
         votes = np.tile(inference.tag_marginals(), chain.states // chain.tags)
         votes[inference.lattice.scores[:, : chain.states] < IMPOSSIBLE / 2] = IMPOSSIBLE
-        arcs = np.where(inference.lattice.transitions < IMPOSSIBLE / 2, IMPOSSIBLE, 0.0).reshape(-1, chain.tags, chain.tags)
-        is_chunked = all(tag == "O" or tag.partition("-")[0] in tuple("BIMES") for tag in tags) and any(tag[0] == "B" for tag in tags)
+        arcs = np.where(inference.lattice.transitions < IMPOSSIBLE / 2, IMPOSSIBLE, 0.0).reshape(
+            -1, chain.tags, chain.tags
+        )
+        is_chunked = all(tag == "O" or tag.partition("-")[0] in tuple("BIMES") for tag in tags) and any(
+            tag[0] == "B" for tag in tags
+        )
         for index, tag in enumerate(tags if is_chunked else ()):
             for before, earlier in enumerate(tags):
                 arcs[:, before, index] -= len(votes) * (not _may_follow(earlier, tag, tags))

@@ -100,7 +100,9 @@ def train(
             "words": table.tokens_in(job.gold_count),
             "vocabulary": len(job.vocabulary),
         },
-        "options": {name: _recorded(value) for name, value in given.items() if value is not None and value is not False},
+        "options": {
+            name: _recorded(value) for name, value in given.items() if value is not None and value is not False
+        },
         "training": {},
         "terms": terms or (base and base.meta.get("terms")),
     }
@@ -111,13 +113,21 @@ def _recorded(value: Any) -> Any:
     """Describe an option for the model file, which must not reveal the user's folders."""
     if is_path(value):
         return os.path.basename(os.path.normpath(value))
-    if isinstance(value, list | tuple) and 0 < len(value) < 100 and all(is_path(item) and os.path.isfile(item) for item in value):
+    if (
+        isinstance(value, list | tuple)
+        and 0 < len(value) < 100
+        and all(is_path(item) and os.path.isfile(item) for item in value)
+    ):
         return list(map(_recorded, value))
     return value if isinstance(value, int | float) else "(in memory)"
 
 
 def _check_options(kind: str, task: str, given: dict[str, Any], base: Model | None) -> None:
-    for name, value, choices in (("model", kind, KINDS), ("task", task, TASKS), *((n, given.get(n), c) for n, c in _CHOICES.items())):
+    for name, value, choices in (
+        ("model", kind, KINDS),
+        ("task", task, TASKS),
+        *((n, given.get(n), c) for n, c in _CHOICES.items()),
+    ):
         if value is not None and value not in choices:
             raise OptionError(f"unknown --{name} {value!r}; choose one of {', '.join(choices)}")
     if task not in KINDS[kind].tasks:
@@ -137,7 +147,9 @@ def _check_options(kind: str, task: str, given: dict[str, Any], base: Model | No
         if isinstance(value, int | float) and not 0 < value < 1e12:
             raise OptionError(f"{flag} must be above 0")
     if base and (base.kind, base.task) != (kind, task):
-        raise ModelError(f"{base.name} is a {base.kind} model for {base.task}; with --init, leave out --model and --task")
+        raise ModelError(
+            f"{base.name} is a {base.kind} model for {base.task}; with --init, leave out --model and --task"
+        )
 
 
 def _word_lists(lexicon: WordSource | None) -> list[list[str]]:
@@ -165,7 +177,9 @@ class _Reader:
         count = 0
         for group in groups:
             for source in group:
-                for sentence in self._checked(name_of(source), sentences_of(source, self.format, self.encoding, self.task)):
+                for sentence in self._checked(
+                    name_of(source), sentences_of(source, self.format, self.encoding, self.task)
+                ):
                     count += 1
                     yield sentence
             self.counts.append(count)
@@ -176,7 +190,11 @@ class _Reader:
             width = len(sentence.columns) + 1
             self._width = self._width or width
             if self.task != "seg" and width != self._width:
-                raise fault(name, sentence.line, f"{width} columns where earlier sentences have {self._width}; give them all the same")
+                raise fault(
+                    name,
+                    sentence.line,
+                    f"{width} columns where earlier sentences have {self._width}; give them all the same",
+                )
             count, words, characters = count + 1, words + len(sentence.words), characters + len("".join(sentence.words))
             unspaced += len(sentence.words) == 1
             yield sentence
@@ -184,4 +202,8 @@ class _Reader:
             raise InputError(f"{name}: the corpus is empty; give a file of segmented sentences")
         is_unspaced = unspaced > 0.9 * count and self.kind != "maxmatch"  # which can learn from a word list
         if self.task == "seg" and (is_unspaced or characters > _LONGEST_MEAN_WORD * words):
-            raise fault(name, 1, "there are hardly any spaces between words, so this is probably raw text; train on a segmented corpus")
+            raise fault(
+                name,
+                1,
+                "there are hardly any spaces between words, so this is probably raw text; train on a segmented corpus",
+            )

@@ -56,7 +56,13 @@ EXTENDERS = MARK + JOINER + KEYCAP
 STOPS = both("!\"'(),.:;?[]{}") + STOP + APOSTROPHE
 LONERS = " " + STOPS + INVISIBLE + EMOJI + FLAG  # these stick to no neighbour
 PUNCTUATION = both(string.punctuation) + STOP + APOSTROPHE + DASH + INVISIBLE
-TRAITS = {rules.EXTENDS: EXTENDERS, rules.PUNCTUATION: PUNCTUATION, rules.HAN: HAN, rules.LETTER: LETTERS, rules.DIGIT: DIGITS}
+TRAITS = {
+    rules.EXTENDS: EXTENDERS,
+    rules.PUNCTUATION: PUNCTUATION,
+    rules.HAN: HAN,
+    rules.LETTER: LETTERS,
+    rules.DIGIT: DIGITS,
+}
 
 
 def one_of(characters: str) -> str:
@@ -168,7 +174,9 @@ def by_class(values: list[int]) -> bytes:
 def build() -> Archive:
     moves, accepted = build_automaton()
     opens = [rules.OPENS_TOKEN * (moves[rules.START * 256 + number] != rules.DEAD) for number in range(len(EXAMPLES))]
-    pairs = [by_class([pair_mark(left, c) | flag for c, flag in zip(EXAMPLES, opens, strict=True)]) for left in EXAMPLES]
+    pairs = [
+        by_class([pair_mark(left, c) | flag for c, flag in zip(EXAMPLES, opens, strict=True)]) for left in EXAMPLES
+    ]
     edges = [by_class([RULE_CUT * (c in neighbours) for c in EXAMPLES]) for _, _, neighbours in TOKENS]
     tables = rules.Rules(
         classes=classify_code_points(),

@@ -53,7 +53,9 @@ class Inference:
         """Return up to `count` paths that break no constraint and score above `floor`, each with its probability."""
         entries = self.chain.states * count
         if not 0 < count <= MAX_PATHS or entries * self.length > _MAX_BACK_POINTERS:
-            raise OptionError(f"--nbest takes 1 to {MAX_PATHS} paths, and fewer on a very long line; ask for fewer, or split the line")
+            raise OptionError(
+                f"--nbest takes 1 to {MAX_PATHS} paths, and fewer on a very long line; ask for fewer, or split the line"
+            )
         paths, totals = np.empty((count, self.length), np.int32), np.empty(count)
         lattice = self.lattice._replace(penalties=np.where(self.lattice.penalties, -np.inf, 0))
         ranked, back = np.full((2, entries), -np.inf), np.zeros((self.length, entries), np.int32)

@@ -34,7 +34,9 @@ def _step(chain: Chain) -> Kernel:
             arriving[lane] = best[source(k, first + lane)]
         here = convert(load(lattice.scores[t], k * stride + first, lanes), best)
         here += convert(load(lattice.penalties[lattice.marks[t]], first, lanes), best)
-        return load(arriving, 0, lanes) + (convert(load(lattice.transitions, k * states + first, lanes), best) + here), load(origins, 0, lanes)
+        return load(arriving, 0, lanes) + (
+            convert(load(lattice.transitions, k * states + first, lanes), best) + here
+        ), load(origins, 0, lanes)
 
     @kernel
     def step(lattice: Lattice, t: int, best: Array, came_from: Array) -> None:
@@ -109,7 +111,9 @@ def max_marginals(chain: Chain) -> Kernel:
         """rest[r] <- max over arcs r -> s of (arc + state + rest[s])."""
         arcs, leaving = scratch(arc_count, rest), scratch(arc_count, rest)
         for k in range(fan):
-            here = convert(load(lattice.scores[t], k * stride, states), rest) + load(lattice.penalties[lattice.marks[t]], 0, states)
+            here = convert(load(lattice.scores[t], k * stride, states), rest) + load(
+                lattice.penalties[lattice.marks[t]], 0, states
+            )
             store(arcs, k * states, here + load(lattice.transitions, k * states, states) + load(rest, 0, states))
         for j in range(fan):
             for r in range(states):

@@ -17,14 +17,26 @@ _BATCH = 500
 
 @click.command("convert")
 @click.argument("file", type=shared.PATH)
-@click.option("--format", type=click.Choice([*shared.CORPUS_FORMATS, "crfpp-model"]), help="FILE's format, if it cannot be told.")
+@click.option(
+    "--format", type=click.Choice([*shared.CORPUS_FORMATS, "crfpp-model"]), help="FILE's format, if it cannot be told."
+)
 @click.option("--to", type=click.Choice(list(WRITERS)), help="The format to write.  [default: text]")
 @click.option("--whole-names", is_flag=True, help="Join surname and given name, in People's Daily.")
 @click.option("--entities", is_flag=True, help="Add People's Daily's entities as a column of BIO labels.")
 @shared.output_option
 @shared.encoding_options
 @shared.common_options
-def command(file: str, format: str | None, to: str | None, whole_names: bool, entities: bool, output: str, encoding: str, errors: str, threads: int | None) -> None:
+def command(
+    file: str,
+    format: str | None,
+    to: str | None,
+    whole_names: bool,
+    entities: bool,
+    output: str,
+    encoding: str,
+    errors: str,
+    threads: int | None,
+) -> None:
     """Convert a corpus to another format, or a CRF++ text model to a cws model."""
     codec = Encoding.named(encoding, errors)
     shared.protect(output, [file])
@@ -32,7 +44,9 @@ def command(file: str, format: str | None, to: str | None, whole_names: bool, en
         from cws.kinds.crfpp import import_crfpp
 
         if output == "-" or to or whole_names or entities:
-            raise OptionError("a CRF++ model converts only to a model file; name it with -o, and leave out the other options")
+            raise OptionError(
+                "a CRF++ model converts only to a model file; name it with -o, and leave out the other options"
+            )
         model = import_crfpp(file, codec)
         model.archive.save(output)
         notify(f"imported {model.meta['training']['weights']:,} weights; use them with cws tag -m {output}")
@@ -41,7 +55,9 @@ def command(file: str, format: str | None, to: str | None, whole_names: bool, en
     def render(sentence: Sentence) -> str:
         if (whole_names or entities) and sentence.words:
             if not sentence.columns or (entities and sentence.compounds is None):
-                raise fault(file, sentence.line, "--whole-names and --entities need People's Daily tags; give the tagged corpus")
+                raise fault(
+                    file, sentence.line, "--whole-names and --entities need People's Daily tags; give the tagged corpus"
+                )
             sentence = join_names(sentence) if whole_names else sentence
             sentence = with_entities(sentence) if entities else sentence
         try:

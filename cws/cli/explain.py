@@ -30,7 +30,9 @@ def command(text: str, model: str | None, show_all: bool, threads: int | None, *
     for gap in gaps:
         pair = text[gap.offset - 1] + ("|" if gap.is_cut else " ") + text[gap.offset]
         chance = "-" if gap.chance is None else f"{gap.chance:.3f}"
-        rows.append([pair, chance, "cut" if gap.is_cut else "join", _reason(gap, None if show_all else _SHOWN_FEATURES)])
+        rows.append(
+            [pair, chance, "cut" if gap.is_cut else "join", _reason(gap, None if show_all else _SHOWN_FEATURES)]
+        )
     header, *lines = shared.format_table(rows, "<><")
     if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
         lines = [click.style(line, fg=_colour(gap)) for line, gap in zip(lines, gaps, strict=True)]

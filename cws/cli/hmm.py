@@ -45,15 +45,33 @@ def _probability(log: float) -> str:
 @shared.output_option
 @shared.encoding_options
 @shared.common_options
-def likelihood(files: tuple[str, ...], model: str | None, best: bool, log: bool, output: str, encoding: str, errors: str, threads: int | None) -> None:
+def likelihood(
+    files: tuple[str, ...],
+    model: str | None,
+    best: bool,
+    log: bool,
+    output: str,
+    encoding: str,
+    errors: str,
+    threads: int | None,
+) -> None:
     """Print the probability of each line's symbols, summed over all paths."""
-    hmm, codec, spell = _load(model, output, files or ("-",)), Encoding.named(encoding, errors), "{:.6f}".format if log else _probability
+    hmm, codec, spell = (
+        _load(model, output, files or ("-",)),
+        Encoding.named(encoding, errors),
+        "{:.6f}".format if log else _probability,
+    )
     with shared.text_output(output, codec) as write:
         for path in files or "-":
             for _, sentences in read_tokens(path, "text" if hmm.reads_characters else None, codec, labelled=True):
                 if not best:
                     with shared.locating(path, [sentence.line for sentence in sentences]):
-                        write("".join(f"{spell(value)}\n" for value in hmm.log_likelihoods(sentence.words for sentence in sentences)))
+                        write(
+                            "".join(
+                                f"{spell(value)}\n"
+                                for value in hmm.log_likelihoods(sentence.words for sentence in sentences)
+                            )
+                        )
                 for sentence in sentences if best else ():
                     with shared.locating(path, [sentence.line]):
                         states, value = hmm.decode(sentence.words, log=True)
@@ -63,16 +81,22 @@ def likelihood(files: tuple[str, ...], model: str | None, best: bool, log: bool,
 @command.command()
 @_model_option
 @click.option("--length", type=shared.POSITIVE, default=10, metavar="N", help="Symbols in a sequence.  [default: 10]")
-@click.option("-n", "--count", type=shared.POSITIVE, default=1, metavar="N", help="Sequences to generate.  [default: 1]")
+@click.option(
+    "-n", "--count", type=shared.POSITIVE, default=1, metavar="N", help="Sequences to generate.  [default: 1]"
+)
 @click.option("--unlabelled", is_flag=True, help="Print the symbols without their states.")
 @_seed_option
 @shared.output_option
 @shared.common_options
-def sample(model: str | None, length: int, count: int, unlabelled: bool, seed: int, output: str, threads: int | None) -> None:
+def sample(
+    model: str | None, length: int, count: int, unlabelled: bool, seed: int, output: str, threads: int | None
+) -> None:
     """Generate sequences, one on each line, as symbol/state."""
     sequences = _load(model, output).sample(length, count, seed)
     with shared.text_output(output) as write:
-        write("".join(" ".join(pair[0] if unlabelled else "/".join(pair) for pair in pairs) + "\n" for pairs in sequences))
+        write(
+            "".join(" ".join(pair[0] if unlabelled else "/".join(pair) for pair in pairs) + "\n" for pairs in sequences)
+        )
 
 
 @command.command()
@@ -80,7 +104,9 @@ def sample(model: str | None, length: int, count: int, unlabelled: bool, seed: i
 @click.option("-m", "--model", type=shared.PATH, metavar="PATH", help=f"Where Baum-Welch starts. {_MODEL_HELP}")
 @click.option("--states", type=shared.POSITIVE, metavar="N", help="Start Baum-Welch at random, with N states.")
 @click.option("--order", type=click.IntRange(1, 2), metavar="1|2", help="[default: that of -m, or 1]")
-@click.option("--iterations", type=shared.POSITIVE, default=100, metavar="N", help="The most Baum-Welch steps.  [default: 100]")
+@click.option(
+    "--iterations", type=shared.POSITIVE, default=100, metavar="N", help="The most Baum-Welch steps.  [default: 100]"
+)
 @click.option("--format", type=click.Choice(["text", "pd", "columns"]), help="The input format, if it cannot be told.")
 @_seed_option
 @shared.output_option
@@ -105,7 +131,9 @@ def fit(
         notify(f"counted {len(sentences):,} labelled sequences")
     elif start or states:
         sequences, history = [sentence.words for sentence in sentences], list[float]()
-        start = start or HMM.random(states or 0, (symbol for sequence in sequences for symbol in sequence), order or 1, seed)
+        start = start or HMM.random(
+            states or 0, (symbol for sequence in sequences for symbol in sequence), order or 1, seed
+        )
         with shared.locating(file, [sentence.line for sentence in sentences]):
             hmm = start.fit(sequences, iterations, report=history.append)
         notify(f"Baum-Welch took the log likelihood from {history[0]:.4f} to {history[-1]:.4f} in {len(history)} steps")

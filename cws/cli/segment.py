@@ -21,14 +21,18 @@ from cws.text.streams import COMPRESSORS, Encoding, open_output, read_batches
 @shared.output_option
 @click.option("-d", "--delimiter", type=shared.TEXT, help="Join words with this.  [default: a space]")
 @shared.dictionary_options
-@click.option("--to", type=click.Choice(["text", "jsonl", "bmes", "conllu"]), help="The output format.  [default: text]")
+@click.option(
+    "--to", type=click.Choice(["text", "jsonl", "bmes", "conllu"]), help="The output format.  [default: text]"
+)
 @click.option("--search", is_flag=True, help="Put each word's known sub-words before it, for a search index.")
 @click.option("--field", type=shared.TEXT, metavar="NAME", help="Read JSON Lines, and segment this field.")
 @click.option("--column", type=click.IntRange(1, 10**9), metavar="N", help="Read TSV, and segment this column, from 1.")
 @click.option("--stopwords", multiple=True, type=shared.PATH, metavar="FILE", help="Leave out these words. Repeatable.")
 @click.option("--no-punct", is_flag=True, help="Leave out punctuation.")
 @click.option("--confidence", is_flag=True, help="Add each word's probability. Implies --to jsonl.")
-@click.option("--nbest", type=shared.POSITIVE, metavar="N", help="Add the N likeliest segmentations. Implies --to jsonl.")
+@click.option(
+    "--nbest", type=shared.POSITIVE, metavar="N", help="Add the N likeliest segmentations. Implies --to jsonl."
+)
 @shared.decode_option
 @shared.encoding_options
 @shared.common_options
@@ -62,7 +66,9 @@ def command(
                 for lines in read_batches(path, reading, verbatim=True):
                     write("".join(map(render, lines)).encode())
             return
-        layout = Layout(Extras(search, confidence), to == "jsonl", " " if delimiter is None else delimiter, field, column)
+        layout = Layout(
+            Extras(search, confidence), to == "jsonl", " " if delimiter is None else delimiter, field, column
+        )
         # A bar would garble words that are being written to the same terminal.
         with progress("segmenting", _total_size(files), "B", shown=output != "-" or not os.isatty(1)) as advance:
             stream = Stream(segmenter.plan, layout, threads or usable_cores(), write, advance)

@@ -47,21 +47,53 @@ def _silence(context: click.Context, parameter: click.Parameter, quiet: bool) ->
 
 
 common_options = options(
-    click.option("-j", "--threads", type=POSITIVE, metavar="N", help="Use at most N threads.  [default: the usable cores]"),
-    click.option("-q", "--quiet", is_flag=True, expose_value=False, callback=_silence, help="Silence notices and progress bars."),
+    click.option(
+        "-j", "--threads", type=POSITIVE, metavar="N", help="Use at most N threads.  [default: the usable cores]"
+    ),
+    click.option(
+        "-q", "--quiet", is_flag=True, expose_value=False, callback=_silence, help="Silence notices and progress bars."
+    ),
 )
 encoding_options = options(
-    click.option("--encoding", default="utf-8", metavar="CODEC", help="Encoding of corpora and text, such as gb18030.  [default: utf-8]"),
-    click.option("--errors", type=click.Choice(["strict", "replace"]), default="strict", help="Whether broken bytes stop the command."),
+    click.option(
+        "--encoding",
+        default="utf-8",
+        metavar="CODEC",
+        help="Encoding of corpora and text, such as gb18030.  [default: utf-8]",
+    ),
+    click.option(
+        "--errors",
+        type=click.Choice(["strict", "replace"]),
+        default="strict",
+        help="Whether broken bytes stop the command.",
+    ),
 )
-model_option = click.option("-m", "--model", type=PATH, metavar="NAME_OR_PATH", help="The model.  [default: $CWS_MODEL, ./model.cws, or general]")
-output_option = click.option("-o", "--output", type=PATH, default="-", metavar="FILE", help="Write here, whole or not at all.")
+model_option = click.option(
+    "-m",
+    "--model",
+    type=PATH,
+    metavar="NAME_OR_PATH",
+    help="The model.  [default: $CWS_MODEL, ./model.cws, or general]",
+)
+output_option = click.option(
+    "-o", "--output", type=PATH, default="-", metavar="FILE", help="Write here, whole or not at all."
+)
 files_argument = click.argument("files", nargs=-1, type=PATH, metavar="[FILE]...")
 decode_option = click.option(
-    "--decode", type=click.Choice(["viterbi", "posterior"]), default="viterbi", help="The likeliest path, or the one with most tags right on average."
+    "--decode",
+    type=click.Choice(["viterbi", "posterior"]),
+    default="viterbi",
+    help="The likeliest path, or the one with most tags right on average.",
 )
 dictionary_options = options(
-    click.option("-u", "--user-dict", multiple=True, type=PATH, metavar="FILE", help="Words to prefer, in jieba's format. Repeatable."),
+    click.option(
+        "-u",
+        "--user-dict",
+        multiple=True,
+        type=PATH,
+        metavar="FILE",
+        help="Words to prefer, in jieba's format. Repeatable.",
+    ),
     click.option("--force-dict", multiple=True, type=PATH, metavar="FILE", help="Words that always win. Repeatable."),
     click.option("--keep", multiple=True, type=TEXT, metavar="REGEX", help="Keep each match as one word. Repeatable."),
     click.option("--no-rules", is_flag=True, help="Drop the rules for numbers, URLs, emoji and so on."),
@@ -99,7 +131,11 @@ def protect(output: str, inputs: Iterable[str | None]) -> None:
 
     def identity(path: str, stream: int) -> object:
         try:
-            return os.stat(stream if path == "-" else path)[1:3] if os.path.isfile(stream if path == "-" else path) else None
+            return (
+                os.stat(stream if path == "-" else path)[1:3]
+                if os.path.isfile(stream if path == "-" else path)
+                else None
+            )
         except OSError:
             return None
 
@@ -142,7 +178,10 @@ def printable(text: str) -> str:
 
 
 def display_width(text: str) -> int:
-    return sum(0 if unicodedata.category(c) in ("Mn", "Me", "Cf") else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+    return sum(
+        0 if unicodedata.category(c) in ("Mn", "Me", "Cf") else 1 + (unicodedata.east_asian_width(c) in "WF")
+        for c in text
+    )
 
 
 def format_table(rows: Sequence[Sequence[str]], align: str) -> list[str]:
@@ -153,5 +192,9 @@ def format_table(rows: Sequence[Sequence[str]], align: str) -> list[str]:
     for row in cells:
         gaps = (" " * (width - display_width(cell)) for cell, width in zip(row, widths, strict=True))
         sides = align.ljust(len(row), align[-1])
-        lines.append("  ".join(cell + gap if side == "<" else gap + cell for cell, gap, side in zip(row, gaps, sides, strict=True)).rstrip())
+        lines.append(
+            "  ".join(
+                cell + gap if side == "<" else gap + cell for cell, gap, side in zip(row, gaps, sides, strict=True)
+            ).rstrip()
+        )
     return lines

@@ -14,10 +14,28 @@ from cws.text.streams import Encoding
 
 @click.command("tag")
 @shared.files_argument
-@click.option("-m", "--model", type=shared.PATH, default="pos", metavar="NAME_OR_PATH", help="A tagger, or an HMM in JSON.  [default: pos]")
-@click.option("--format", type=click.Choice(["text", "pd", "conllu", "columns"]), help="The input format, if it cannot be told.")
-@click.option("-v", "detail", type=click.IntRange(0, 2), default=0, metavar="1|2", help="Add the label's marginal, or every label's, as crf_test does.")
-@click.option("-n", "--nbest", type=shared.POSITIVE, metavar="N", help="Print the N likeliest labellings, as crf_test does.")
+@click.option(
+    "-m",
+    "--model",
+    type=shared.PATH,
+    default="pos",
+    metavar="NAME_OR_PATH",
+    help="A tagger, or an HMM in JSON.  [default: pos]",
+)
+@click.option(
+    "--format", type=click.Choice(["text", "pd", "conllu", "columns"]), help="The input format, if it cannot be told."
+)
+@click.option(
+    "-v",
+    "detail",
+    type=click.IntRange(0, 2),
+    default=0,
+    metavar="1|2",
+    help="Add the label's marginal, or every label's, as crf_test does.",
+)
+@click.option(
+    "-n", "--nbest", type=shared.POSITIVE, metavar="N", help="Print the N likeliest labellings, as crf_test does."
+)
 @shared.decode_option
 @shared.output_option
 @shared.encoding_options
@@ -34,13 +52,25 @@ def command(
     tagger, codec = Tagger(Model.open(model), decode), Encoding.named(encoding, errors)
     with shared.text_output(output, codec) as write:
         for path in files or "-":
-            for found, sentences in read_tokens(path, format, codec, labelled=tagger.columns > 1, task=tagger.model.task):
+            for found, sentences in read_tokens(
+                path, format, codec, labelled=tagger.columns > 1, task=tagger.model.task
+            ):
                 with shared.locating(path, [sentence.line for sentence in sentences]):
                     if detail or nbest:
                         analyses = zip(sentences, tagger.analyse_many(sentences, nbest or 1), strict=True)
-                        write("".join(_crf_test_layout(tagger, *pair, detail, bool(nbest)) for pair in analyses if pair[0].words))
+                        write(
+                            "".join(
+                                _crf_test_layout(tagger, *pair, detail, bool(nbest))
+                                for pair in analyses
+                                if pair[0].words
+                            )
+                        )
                     else:
-                        write("".join(_plain(*pair, found) for pair in zip(sentences, tagger.tag_many(sentences), strict=True)))
+                        write(
+                            "".join(
+                                _plain(*pair, found) for pair in zip(sentences, tagger.tag_many(sentences), strict=True)
+                            )
+                        )
 
 
 def _plain(sentence: Sentence, tags: list[str], format: str) -> str:

@@ -24,8 +24,16 @@ from cws.notices import notify
 @click.option("--task", type=click.Choice(TASKS), help="What to learn.  [default: seg]")
 @click.option("--format", type=click.Choice(shared.CORPUS_FORMATS), help="The corpus format, if it cannot be told.")
 @click.option("--dev", type=shared.PATH, metavar="FILE", help="Stop when the score on this corpus stops rising.")
-@click.option("--lexicon", multiple=True, type=shared.PATH, metavar="FILE", help="A word list to learn with. Repeatable.")
-@click.option("--model-labelled", multiple=True, type=shared.PATH, metavar="FILE", help="Learn from a model's output too, but not its words. Repeatable.")
+@click.option(
+    "--lexicon", multiple=True, type=shared.PATH, metavar="FILE", help="A word list to learn with. Repeatable."
+)
+@click.option(
+    "--model-labelled",
+    multiple=True,
+    type=shared.PATH,
+    metavar="FILE",
+    help="Learn from a model's output too, but not its words. Repeatable.",
+)
 @click.option("--template", type=shared.PATH, metavar="FILE", help="Features, in CRF++ syntax.")
 @click.option("--init", type=shared.PATH, metavar="MODEL", help="Adapt this model instead of starting afresh.")
 @click.option("--optimizer", type=click.Choice(["online", "lbfgs"]), help="[default: online]")
@@ -33,25 +41,40 @@ from cws.notices import notify
 @click.option("-f", "min_count", type=int, metavar="N", help="Keep features seen at least N times.")
 @click.option("--passes", type=int, metavar="N", help="The most passes over the corpus.")
 @click.option("--max-size", type=float, metavar="MB", help="Prune the model to this size.")
-@click.option("--direction", type=click.Choice(["forward", "backward", "both"]), help="For maxmatch.  [default: forward]")
+@click.option(
+    "--direction", type=click.Choice(["forward", "backward", "both"]), help="For maxmatch.  [default: forward]"
+)
 @click.option("--encoder", metavar="NAME_OR_FOLDER", help="For bert-crf.  [default: google-bert/bert-base-chinese]")
 @click.option("--textbook", is_flag=True, help="Train the classic form: no folding, and no rules.")
 @click.option("--terms", type=shared.TEXT, help="The data's credit and terms, for cws info.")
 @click.option("--seed", type=int, default=0, help="The same seed gives the same model.  [default: 0]")
 @shared.encoding_options
 @shared.common_options
-def command(corpus: tuple[str, ...], output: str | None, lexicon: tuple[str, ...], model_labelled: tuple[str, ...], threads: int | None, **options: Any) -> None:
+def command(
+    corpus: tuple[str, ...],
+    output: str | None,
+    lexicon: tuple[str, ...],
+    model_labelled: tuple[str, ...],
+    threads: int | None,
+    **options: Any,
+) -> None:
     """Learn a model from segmented or tagged corpora."""
     from cws.model import Model
 
     if output is None and (options["init"] or options["task"] not in (None, "seg")):
-        raise OptionError(f"{'--init' if options['init'] else 'a tagger'} has no default file name; name the new model with -o")
+        raise OptionError(
+            f"{'--init' if options['init'] else 'a tagger'} has no default file name; name the new model with -o"
+        )
     if output == "-":
         raise OptionError("a model is a file; name one with -o")
     output = output or shared.LOCAL_MODEL
     inputs = [*corpus, *lexicon, *model_labelled, options["dev"], options["template"], options["init"]]
     shared.protect(output, inputs)
-    backup = f"{output}.bak" if os.path.isfile(output) and os.path.abspath(output) == os.path.abspath(shared.LOCAL_MODEL) else None
+    backup = (
+        f"{output}.bak"
+        if os.path.isfile(output) and os.path.abspath(output) == os.path.abspath(shared.LOCAL_MODEL)
+        else None
+    )
     if backup:
         shared.protect(backup, inputs)
     kind = options["model"] or (options["init"] and Model.open(options["init"]).kind)
@@ -59,7 +82,13 @@ def command(corpus: tuple[str, ...], output: str | None, lexicon: tuple[str, ...
 
     shared.limit_threads(threads)
     started = time.perf_counter()
-    trained = cws.train(corpus, lexicon=list(map(Path, lexicon)) or None, model_labelled=model_labelled or None, checkpoint=checkpoint, **options)
+    trained = cws.train(
+        corpus,
+        lexicon=list(map(Path, lexicon)) or None,
+        model_labelled=model_labelled or None,
+        checkpoint=checkpoint,
+        **options,
+    )
     if backup:
         with open(output, "rb") as old, replacing(backup) as copy:
             shutil.copyfileobj(old, copy)
@@ -74,8 +103,15 @@ def command(corpus: tuple[str, ...], output: str | None, lexicon: tuple[str, ...
 
 def _summary(info: dict[str, Any]) -> str:
     corpus, facts = info["corpus"], info["training"]
-    parts = [f"trained {info['kind']} on {corpus['sentences']:,} sentences, {corpus['words']:,} words ({corpus['vocabulary']:,} distinct)"]
+    parts = [
+        f"trained {info['kind']} on {corpus['sentences']:,} sentences, {corpus['words']:,} words ({corpus['vocabulary']:,} distinct)"
+    ]
     parts += [f"{info['features']:,} features"] if info["features"] else []
-    for key, phrase in (("weights", "{:,} weights"), ("passes", "{} passes"), ("objective", "objective {:.3f}"), ("dev_score", "dev score {:.2%}")):
+    for key, phrase in (
+        ("weights", "{:,} weights"),
+        ("passes", "{} passes"),
+        ("objective", "objective {:.3f}"),
+        ("dev_score", "dev score {:.2%}"),
+    ):
         parts += [phrase.format(facts[key])] if key in facts else []
     return ", ".join([*parts, f"{info['bytes'] / 1e6:.1f} MB"])

@@ -13,7 +13,15 @@ from cws.text.streams import Encoding, read_lines
 @shared.output_option
 @shared.encoding_options
 @shared.common_options
-def command(files: tuple[str, ...], model: str | None, min_count: int, output: str, encoding: str, errors: str, threads: int | None) -> None:
+def command(
+    files: tuple[str, ...],
+    model: str | None,
+    min_count: int,
+    output: str,
+    encoding: str,
+    errors: str,
+    threads: int | None,
+) -> None:
     """List the words in raw text that the model has never seen, likeliest first, as a dictionary for -u."""
     shared.limit_threads(threads)
     segmenter, codec = shared.load_segmenter(model, output, files), Encoding.named(encoding, errors)

@@ -27,7 +27,9 @@ WRITERS: dict[str, Callable[[Sentence], str]] = {
 }
 
 
-def read_corpus(path: StrPath, format: str | None = None, encoding: Encoding = UTF8, task: str = "seg") -> Iterator[Sentence]:
+def read_corpus(
+    path: StrPath, format: str | None = None, encoding: Encoding = UTF8, task: str = "seg"
+) -> Iterator[Sentence]:
     """Yield a file's sentences. In formats with a sentence on each line, an empty line gives an empty one."""
     if format is not None and format not in READERS:
         raise OptionError(f"unknown corpus format {format!r}; choose one of {', '.join(READERS)}")

@@ -23,8 +23,12 @@ def read(path: StrPath, lines: Lines) -> Iterator[Sentence]:
         # One split for the sentence is far faster than one for each line. "\n" marks where rows end.
         fields = split_fields(" \n ".join(block))
         if len(fields) + 1 != len(block) * (width + 1) or set(fields[width :: width + 1]) - {"\n"}:
-            number, found = next((n, len(row)) for n, row in enumerate(map(split_fields, block), first) if len(row) != width)
-            raise fault(path, number, f"{found} columns where earlier lines have {width}; give every token the same columns")
+            number, found = next(
+                (n, len(row)) for n, row in enumerate(map(split_fields, block), first) if len(row) != width
+            )
+            raise fault(
+                path, number, f"{found} columns where earlier lines have {width}; give every token the same columns"
+            )
         yield Sentence(fields[:: width + 1], [fields[column :: width + 1] for column in range(1, width)], first)
 
 
@@ -40,7 +44,9 @@ def read_bmes(path: StrPath, lines: Lines) -> Iterator[Sentence]:
         if not columns or not set(labels) <= set("BMES"):
             for number, label in enumerate(labels, first):
                 if not (columns and BOUNDARY_LABEL.fullmatch(label)):
-                    raise fault(path, number, "expected a character and then B, M, E or S; mend it, or name another --format")
+                    raise fault(
+                        path, number, "expected a character and then B, M, E or S; mend it, or name another --format"
+                    )
             labels = [label[0].upper() for label in labels]
         words = ["".join(characters[start:end]) for start, end, _ in labelled_spans(labels)]
         yield Sentence([word for word in words if not word.isspace()], (), first)

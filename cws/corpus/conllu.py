@@ -18,8 +18,16 @@ def read(path: StrPath, lines: Lines) -> Iterator[Sentence]:
                 continue
             fields = line.strip().split("\t")
             index, is_range, last = fields[0].partition("-")
-            if len(fields) != FIELDS or not fields[1].strip() or not _is_index(last if is_range else index.replace(".", "", 1)):
-                raise fault(path, number, "expected an index and nine more fields, separated by tabs; mend it, or name another --format")
+            if (
+                len(fields) != FIELDS
+                or not fields[1].strip()
+                or not _is_index(last if is_range else index.replace(".", "", 1))
+            ):
+                raise fault(
+                    path,
+                    number,
+                    "expected an index and nine more fields, separated by tabs; mend it, or name another --format",
+                )
             if is_range:
                 covered = int(last)
             elif "." in index or int(index) <= covered:
@@ -42,6 +50,8 @@ def write(sentence: Sentence) -> str:
     tags = sentence.columns[-1] if sentence.columns else "_" * len(words)
     rows = [
         f"{index}\t{word}\t_\t{tag}\t_\t_\t_\t_\t_\t{'_' if space else 'SpaceAfter=No'}\n"
-        for index, (word, tag, space) in enumerate(zip(words, tags, sentence.spaces or bytes(len(words)), strict=True), 1)
+        for index, (word, tag, space) in enumerate(
+            zip(words, tags, sentence.spaces or bytes(len(words)), strict=True), 1
+        )
     ]
     return f"# text = {' '.join(sentence.text.split())}\n{''.join(rows)}\n"

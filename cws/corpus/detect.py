@@ -53,7 +53,9 @@ def detect_format(path: StrPath, sample: list[str], task: str) -> str:
             raise doubt("its lines are rows of a table")
         return "text"
     of_characters = sum(len(row[0]) == 1 for row in labelled) >= 0.9 * len(labelled)
-    if of_characters and sum(bool(columns.BOUNDARY_LABEL.fullmatch(row[-1])) for row in labelled) >= 0.9 * len(labelled):
+    if of_characters and sum(bool(columns.BOUNDARY_LABEL.fullmatch(row[-1])) for row in labelled) >= 0.9 * len(
+        labelled
+    ):
         return "bmes"
     if of_characters:
         raise doubt("it labels characters, but not with B, M, E and S")

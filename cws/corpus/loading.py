@@ -25,18 +25,26 @@ def name_of(source: Any) -> str:
     return display_name(source) if is_path(source) else "the sentences given"
 
 
-def sentences_of(source: Any, format: str | None = None, encoding: Encoding = UTF8, task: str = "seg") -> Iterator[Sentence]:
+def sentences_of(
+    source: Any, format: str | None = None, encoding: Encoding = UTF8, task: str = "seg"
+) -> Iterator[Sentence]:
     """Yield the sentences that are not empty, with the labels that `task` needs."""
     if is_path(source):
         sentences = read_corpus(source, format, encoding, task)
     else:
         sentences = (sentence_from(item, number) for number, item in enumerate(source, 1))
         if task == "seg":
-            sentences = (sentence._replace(words=[word for word in sentence.words if word.strip()]) for sentence in sentences)
+            sentences = (
+                sentence._replace(words=[word for word in sentence.words if word.strip()]) for sentence in sentences
+            )
     for sentence in sentences:
         if sentence.words:
             if task != "seg" and not sentence.columns:
-                raise fault(name_of(source), sentence.line, f"--task {task} needs a label for each token; use word/tag or columns")
+                raise fault(
+                    name_of(source),
+                    sentence.line,
+                    f"--task {task} needs a label for each token; use word/tag or columns",
+                )
             yield with_entities(sentence) if task == "ner" else sentence
 
 
@@ -62,7 +70,9 @@ def read_vocabulary(source: WordSource, encoding: Encoding = UTF8) -> set[str]:
     """Read a word list or a segmented corpus, whichever the file is."""
     if not isinstance(source, str | os.PathLike):
         return {os.fspath(word) for word in source}
-    sample = [line for line in islice(read_lines(source, encoding), 300) if line.strip()] if os.path.isfile(source) else []
+    sample = (
+        [line for line in islice(read_lines(source, encoding), 300) if line.strip()] if os.path.isfile(source) else []
+    )
     words = [parse_entry(line)[0] for line in sample]
     is_list = sum(" " not in word and "/" not in word for word in words) > 0.8 * len(words)
     if is_list and sum(len(word) == 1 or word.isdecimal() for word in words if "\t" in sample[0]) < 0.8 * len(words):

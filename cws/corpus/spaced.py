@@ -18,7 +18,9 @@ def refuse_tags(path: StrPath, lines: Lines) -> Lines:
     """Stop at a tagged line, in a file whose first lines had no tags."""
     for number, line in lines:
         if ("/" in line or "_" in line) and len(_TAGGED_WORD.findall(line)) > max(1, len(line.split()) // 2):
-            raise fault(path, number, "these words seem to carry tags; remove them, or keep them as text with --format text")
+            raise fault(
+                path, number, "these words seem to carry tags; remove them, or keep them as text with --format text"
+            )
         yield number, line
 
 

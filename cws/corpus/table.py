@@ -33,7 +33,9 @@ class TokenTable(NamedTuple):
             lengths.append(len(sentence.words))
             for numbering, numbers, values in zip(numberings, ids, (sentence.words, *sentence.columns), strict=False):
                 numbers.fromlist(list(map(numbering.__getitem__, values)))
-        columns = [Column(list(numbering), np.asarray(numbers)) for numbering, numbers in zip(numberings, ids, strict=True)]
+        columns = [
+            Column(list(numbering), np.asarray(numbers)) for numbering, numbers in zip(numberings, ids, strict=True)
+        ]
         return cls(columns, np.asarray(lengths))
 
     @property

@@ -18,7 +18,11 @@ def _format_of(path: StrPath, lines: list[str], labelled: bool, task: str) -> st
     rows = [line.split() for line in lines]
     tokens = [token for row in rows for token in row]
     # Plain text may be all ASCII with slashes (TCP/IP), so that counts as tagged only where tags are expected.
-    if tokens and all(len(token) < 200 and TOKEN.fullmatch(token) for token in tokens) and (labelled or not "".join(tokens).isascii()):
+    if (
+        tokens
+        and all(len(token) < 200 and TOKEN.fullmatch(token) for token in tokens)
+        and (labelled or not "".join(tokens).isascii())
+    ):
         return "pd"
     widths = {len(row) for row in rows if row}
     if len(widths) == 1 and task == "columns":
@@ -27,7 +31,9 @@ def _format_of(path: StrPath, lines: list[str], labelled: bool, task: str) -> st
     return "columns" if is_one_column else "text"
 
 
-def read_tokens(path: StrPath, format: str | None, encoding: Encoding, *, labelled: bool, task: str = "") -> Iterator[tuple[str, list[Sentence]]]:
+def read_tokens(
+    path: StrPath, format: str | None, encoding: Encoding, *, labelled: bool, task: str = ""
+) -> Iterator[tuple[str, list[Sentence]]]:
     """Yield the format, and the whole sentences that have arrived. `labelled` tokens have further columns."""
     pending: list[str] = []
     first = 1
@@ -37,7 +43,10 @@ def read_tokens(path: StrPath, format: str | None, encoding: Encoding, *, labell
             format = _format_of(path, pending[: detect.SAMPLE_LINES], labelled, task)
         ready = len(pending) if format else 0
         if batch is not None and format not in ("text", "pd"):  # the last sentence may go on in the next batch
-            ready = next((at + 1 for at in range(ready - 1, ready - len(batch) - 1, -1) if at >= 0 and not pending[at].strip()), 0)
+            ready = next(
+                (at + 1 for at in range(ready - 1, ready - len(batch) - 1, -1) if at >= 0 and not pending[at].strip()),
+                0,
+            )
         if format and ready:
             yield format, list(READERS[format](path, enumerate(pending[:ready], first)))
             pending, first = pending[ready:], first + ready

@@ -45,7 +45,9 @@ class Alphabet(NamedTuple):
         rule_classes = np.asarray(rules.rules().classes)[:CODE_POINTS]
         traits = np.asarray(rules.rules().traits)[rule_classes]
         by_trait = {rules.HAN: _HAN, rules.DIGIT: _DIGIT, rules.LETTER: _LETTER, rules.PUNCTUATION: _PUNCTUATION}
-        classes = np.select([traits & trait > 0 for trait in by_trait], list(by_trait.values()), _OTHER).astype(np.uint8)
+        classes = np.select([traits & trait > 0 for trait in by_trait], list(by_trait.values()), _OTHER).astype(
+            np.uint8
+        )
         for special, members in _SPECIAL_HAN.items():
             classes[code_points(members)] = special
         classes[rule_classes == rules.SPACE] = EDGE
@@ -54,7 +56,9 @@ class Alphabet(NamedTuple):
         if fold:
             folded[classes == _DIGIT], folded[classes == _LETTER] = ord("0"), ord("A")
         known = np.zeros(len(CLASS_NAMES), np.uint32) if known is None else np.asarray(known)
-        counts = np.bincount(folded, np.bincount(np.minimum(codes, CODE_POINTS - 1), minlength=CODE_POINTS), CODE_POINTS)
+        counts = np.bincount(
+            folded, np.bincount(np.minimum(codes, CODE_POINTS - 1), minlength=CODE_POINTS), CODE_POINTS
+        )
         counts[classes == EDGE] = counts[known] = counts[-1] = 0
         seen = np.flatnonzero(counts)
         characters = np.concatenate([known, seen[np.argsort(-counts[seen], kind="stable")]])[:0xFFFF].astype(np.uint32)

@@ -34,7 +34,9 @@ def _centre(groups: Array, width: int) -> float:
     return largest
 
 
-def pack(shapes: list[Shape], tables: list[ShapeWeights], transitions: Array, budget: int | None = None) -> tuple[dict[str, Any], dict[str, Array]]:
+def pack(
+    shapes: list[Shape], tables: list[ShapeWeights], transitions: Array, budget: int | None = None
+) -> tuple[dict[str, Any], dict[str, Array]]:
     """Quantise tables into a model's metadata and arrays, pruning them to `budget` bytes.
 
     The weights are centred and scaled in place.
@@ -53,13 +55,19 @@ def pack(shapes: list[Shape], tables: list[ShapeWeights], transitions: Array, bu
     blocks, pilots, sizes = [np.zeros(NULL_ROW, np.int8)], [], []
     for shape, table, row, keep in zip(shapes, tables, rows, kept, strict=True):
         keys = table.keys[keep]
-        own_pilots, count, slots = place(keys) if shape.key_bytes else (np.zeros(0, np.uint16), int(keys.max(initial=-1)) + 1, keys)
+        own_pilots, count, slots = (
+            place(keys) if shape.key_bytes else (np.zeros(0, np.uint16), int(keys.max(initial=-1)) + 1, keys)
+        )
         block = np.zeros((count + 1, shape.key_bytes + row.shape[1]), np.int8)
         block[slots] = np.hstack([keys.view(np.int8).reshape(-1, 8)[:, : shape.key_bytes], row[keep]])
         blocks += [block.ravel(), np.zeros(-block.size % 64, np.int8)]
         pilots.append(own_pilots)
         sizes.append([count, len(own_pilots)])
-    meta = {"tables": sizes, "steps": steps, "features": sum(int(keep.sum()) * len(s.terms) for s, keep in zip(shapes, kept, strict=True))}
+    meta = {
+        "tables": sizes,
+        "steps": steps,
+        "features": sum(int(keep.sum()) * len(s.terms) for s, keep in zip(shapes, kept, strict=True)),
+    }
     return meta, {
         "weights": np.concatenate([*blocks, np.zeros(8, np.int8)]),
         "pilots": np.concatenate(pilots),

@@ -27,7 +27,9 @@ class SparseWeights(NamedTuple):
         by_slot, order = np.zeros(slots, np.int64), np.argsort(taken[numbers], kind="stable")
         by_slot[taken] = unique
         starts = np.concatenate([[0], np.cumsum(np.bincount(taken[numbers], minlength=slots))])
-        return cls(pilots, by_slot, starts.astype(np.int32), places[order].astype(np.uint16), values[order].astype(np.float32))
+        return cls(
+            pilots, by_slot, starts.astype(np.int32), places[order].astype(np.uint16), values[order].astype(np.float32)
+        )
 
     @classmethod
     def stored_in(cls, archive: Archive, width: int) -> "SparseWeights":

@@ -58,7 +58,9 @@ class Tables(NamedTuple):
         cells, fields, terms = array("q"), array("q"), array("q")
         radius = max(abs(term.shift) for shape in shapes for term in shape.terms)
         require(radius <= MAX_ROW)
-        for index, (shape, start, rows, stride, first, count) in enumerate(placements(shapes, archive.meta["tables"], width)):
+        for index, (shape, start, rows, stride, first, count) in enumerate(
+            placements(shapes, archive.meta["tables"], width)
+        ):
             require(start + (rows + 1) * stride + 8 <= len(weights) < 2**31 and first + count <= len(pilots))
             fields.extend((start, rows, stride, shape.key_bytes, first, first + count, len(cells)))
             cells.extend(shape.multipliers())
@@ -86,7 +88,9 @@ def _find_rows(tables: Tables, shape: Array, columns: Array, first: int, count: 
     for at in range(count):
         stored[at] = peek(tables.weights, found[at], 8)
     for at in range(0, count, KEY_LANES):
-        mismatch = least((load(stored, at, KEY_LANES) ^ load(keys, at, KEY_LANES)) & (-1 if key_bytes == 8 else 0xFFFFFFFF), 1)
+        mismatch = least(
+            (load(stored, at, KEY_LANES) ^ load(keys, at, KEY_LANES)) & (-1 if key_bytes == 8 else 0xFFFFFFFF), 1
+        )
         store(found, at, load(found, at, KEY_LANES) & convert(mismatch - 1, found))
 
 

@@ -62,6 +62,14 @@ def default_template(given: int, task: str) -> list[str]:
         first, first_two, last, last_two, shape = range(given + 1, given + len(DERIVED))
         features += [[(0, column)] for column in (first, first_two, last, last_two, shape)]
         features += [[(0, first), (0, shape)], [(0, last), (0, shape)], [(-1, last)], [(1, first)], [(1, last)]]
-        features += [[(-1, last), (0, word)], [(0, word), (1, last)], [(0, word), (1, shape)], [(-1, shape), (0, shape), (1, shape)]]
-    lines = [f"U{index:02d}:" + "/".join(f"%x[{row},{column}]" for row, column in cells) for index, cells in enumerate(features)]
+        features += [
+            [(-1, last), (0, word)],
+            [(0, word), (1, last)],
+            [(0, word), (1, shape)],
+            [(-1, shape), (0, shape), (1, shape)],
+        ]
+    lines = [
+        f"U{index:02d}:" + "/".join(f"%x[{row},{column}]" for row, column in cells)
+        for index, cells in enumerate(features)
+    ]
     return [*lines, "B"]

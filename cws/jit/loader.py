@@ -74,7 +74,9 @@ def _build_id() -> str:
 
     numba = importlib.util.find_spec("numba")
     package = os.path.dirname(os.path.dirname(__file__))
-    sources = sorted(os.path.join(folder, name) for folder, _, names in os.walk(package) for name in names if name.endswith(".py"))
+    sources = sorted(
+        os.path.join(folder, name) for folder, _, names in os.walk(package) for name in names if name.endswith(".py")
+    )
     if numba and numba.origin:
         sources.append(os.path.join(os.path.dirname(numba.origin), "_version.py"))
     digest = hashlib.sha256(repr((llvmlite.__version__, sys.platform, _processor(), BOUNDS_CHECKED)).encode())

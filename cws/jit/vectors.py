@@ -123,7 +123,9 @@ def least(typing: Any, vector: Any, number: Any) -> Any:
 @primitive
 def wrap_mul(typing: Any, left: Any, right: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.mul(arguments[0], _broadcast(context, builder, arguments[1], signature.args[1], signature.return_type))
+        return builder.mul(
+            arguments[0], _broadcast(context, builder, arguments[1], signature.args[1], signature.return_type)
+        )
 
     return _wide(left)(_wide(left), _wide(right)), generate
 
@@ -162,7 +164,9 @@ def _define(operation: Any, on_integers: str, on_floats: str) -> None:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = signature.return_type
         right = _broadcast(context, builder, arguments[1], signature.args[1], vector)
-        return getattr(builder, on_floats if isinstance(vector.dtype, types.Float) else on_integers)(arguments[0], right)
+        return getattr(builder, on_floats if isinstance(vector.dtype, types.Float) else on_integers)(
+            arguments[0], right
+        )
 
 
 for _operation, _in_place, *_instructions in (

@@ -32,7 +32,13 @@ KINDS = {
     "hmm2": _HMM,
     "maxmatch": Kind("lexicon direction textbook", "maxmatch:train", "maxmatch:MaxMatchScorer"),
     "bigram": Kind("lexicon textbook", "bigram:train", "bigram:BigramScorer"),
-    "bert-crf": Kind("encoder init passes model_labelled checkpoint", "bert:train", "bert:BertCharacters", "bert:train", "bert:BertTokens"),
+    "bert-crf": Kind(
+        "encoder init passes model_labelled checkpoint",
+        "bert:train",
+        "bert:BertCharacters",
+        "bert:train",
+        "bert:BertTokens",
+    ),
 }
 
 

@@ -45,7 +45,12 @@ def train(job: Job) -> Trained:
     pilots, slots, taken = place(pairs)
     by_slot = np.zeros((2, slots), np.int64)
     by_slot[:, taken] = pairs, gains * _STEPS
-    model = _LanguageModel(*((logs * _STEPS).astype(np.int16) for logs in (np.log(alone), backoff)), pilots, by_slot[0], by_slot[1].astype(np.int16))
+    model = _LanguageModel(
+        *((logs * _STEPS).astype(np.int16) for logs in (np.log(alone), backoff)),
+        pilots,
+        by_slot[0],
+        by_slot[1].astype(np.int16),
+    )
     return {}, characters.arrays() | model._asdict()
 
 
@@ -70,12 +75,20 @@ def _search(run: Run, lexicon: Trie, model: _LanguageModel, gaps: Array, back: A
     best[1], words[1] = 0, unknown + 1
     for start in range(atoms):
         here, key, flags, end = start % _REACH * _REACH, EMPTY_PREFIX, CONTINUES, start
-        while flags & CONTINUES and end < min(atoms, start + _REACH - 1) and (end == start or not run.marks[gaps[end]] & 1):
+        while (
+            flags & CONTINUES
+            and end < min(atoms, start + _REACH - 1)
+            and (end == start or not run.marks[gaps[end]] & 1)
+        ):
             for at in range(gaps[end], gaps[end + 1]):
                 key = extend(key, ids[at])
             flags, end = flags_of(lexicon, key), end + 1
             if flags & FIRST_LIST or end == start + 1:
-                word = slot_of(key, lexicon.pilots, unknown) if flags & FIRST_LIST else unknown + (ids[gaps[start]] == EDGE)
+                word = (
+                    slot_of(key, lexicon.pilots, unknown)
+                    if flags & FIRST_LIST
+                    else unknown + (ids[gaps[start]] == EDGE)
+                )
                 node = end % _REACH * _REACH + end - start
                 for length in range(1, longest[start % _REACH] + 1):
                     if best[here + length] > _NONE:
@@ -98,7 +111,15 @@ class BigramScorer(WordLatticeScorer):
         super().__init__(model)
         array, size = model.archive.array, len(self.lexicon.slots) + 2
         pairs = array("pairs", "q", 1)
-        self.model = _LanguageModel(array("alone", "h", size), array("backoff", "h", size), array("pilots", "H", 1), pairs, array("gains", "h", len(pairs)))
+        self.model = _LanguageModel(
+            array("alone", "h", size),
+            array("backoff", "h", size),
+            array("pilots", "H", 1),
+            pairs,
+            array("gains", "h", len(pairs)),
+        )
 
     def search(self, run: Run, cuts: Array) -> Call:
-        return Call(_search, run, self.lexicon, self.model, allocate("i", len(cuts)), allocate("B", len(cuts), _REACH), cuts)
+        return Call(
+            _search, run, self.lexicon, self.model, allocate("i", len(cuts)), allocate("B", len(cuts), _REACH), cuts
+        )

@@ -20,7 +20,9 @@ _DERIVED_SHARE = 0.75
 
 
 @kernel
-def _spell_out(letters: Array, starts: Array, ids: Array, lengths: Array, pads: int, codes: Array, tags: Array, spans: Array) -> None:
+def _spell_out(
+    letters: Array, starts: Array, ids: Array, lengths: Array, pads: int, codes: Array, tags: Array, spans: Array
+) -> None:
     at, token = pads + 1, 0
     for sentence in range(len(lengths)):
         spans[sentence, 0] = at - 1
@@ -61,7 +63,11 @@ class Characters:
         self.alphabet = Alphabet.learn(np.concatenate([trained_on, listed_codes]), not job.textbook, known)
         self.ids = self.alphabet.encode(self.codes)
 
-        groups = job.vocabulary, self._inherited + self.listed[0], [word for word in self.listed[1] if len(word) <= LONGEST_MATCH]
+        groups = (
+            job.vocabulary,
+            self._inherited + self.listed[0],
+            [word for word in self.listed[1] if len(word) <= LONGEST_MATCH],
+        )
         letters, lengths = end_to_end(list(chain(*groups)))
         flags = np.repeat([FIRST_LIST, FIRST_LIST, SECOND_LIST], list(map(len, groups)))
         self.lexicon, keys = build_trie(self.alphabet.encode(letters), lengths, flags, "i")

@@ -19,9 +19,6 @@ from cws.kinds.tabular import pads_for
 from cws.learn.online import Recipe
 from cws.learn.problem import Examples
 
-RECIPE = Recipe()
-ADAPTING = Recipe()
-
 
 class _Block(NamedTuple):
     """One shape's rows in the weight matrix: for each key, one for each U term and `fan` for each B term."""
@@ -36,7 +33,9 @@ class _Block(NamedTuple):
         return int(self.lanes.max()) + 1
 
     def of(self, weights: Array) -> Array:
-        return weights[self.first_row : self.first_row + len(self.keys) * self.height].reshape(-1, self.height, BMES.tags)
+        return weights[self.first_row : self.first_row + len(self.keys) * self.height].reshape(
+            -1, self.height, BMES.tags
+        )
 
 
 def default_template(second_list: bool) -> list[str]:
@@ -50,7 +49,13 @@ def train(job: Job) -> Trained:
     characters, template, tables, transitions, facts = learn(job)
     arrays = characters.arrays()
     meta, packed = pack(shapes_of(template), tables, transitions, job.budget(arrays))
-    return {**meta, "template": template.lines, "order": 1, "per_arc": template.per_arc, "training": facts}, arrays | packed
+    return {
+        **meta,
+        "template": template.lines,
+        "order": 1,
+        "per_arc": template.per_arc,
+        "training": facts,
+    }, arrays | packed
 
 
 def learn(job: Job) -> tuple[Characters, Template, list[ShapeWeights], Array, dict[str, object]]:
@@ -70,11 +75,13 @@ def learn(job: Job) -> tuple[Characters, Template, list[ShapeWeights], Array, di
     for block, old in zip(blocks, inherited, strict=True):
         if old:
             lanes = block.lanes[:, : chain.width // chain.tags]
-            block.of(weights)[np.searchsorted(block.keys, old.keys)[:, None], lanes.ravel()] = old.weights.reshape(len(old.keys), lanes.size, chain.tags)
+            block.of(weights)[np.searchsorted(block.keys, old.keys)[:, None], lanes.ravel()] = old.weights.reshape(
+                len(old.keys), lanes.size, chain.tags
+            )
 
     dev = slice(characters.spans[job.train_count - 1, 1], None)
     facts = fit(
-        job, chain, examples, characters.spans, weights, ADAPTING if job.init else RECIPE,
+        job, chain, examples, characters.spans, weights, Recipe(),
         judge=lambda tags: _word_f1(characters.tags[dev], tags[dev], characters.ids[dev] > 0),
     )  # fmt: skip
     tables = []
@@ -90,12 +97,19 @@ def _inherit(job: Job, template: Template, chain: Chain) -> list[ShapeWeights | 
     if not job.init:
         return [None] * len(shapes_of(template))
     old_shapes = shapes_of(parse_template(job.init.meta["template"], COLUMN_COUNT))
-    old = {shape.cells: table for shape, table in zip(old_shapes, unpack(job.init.archive, old_shapes, chain.width), strict=True)}
+    old = {
+        shape.cells: table
+        for shape, table in zip(old_shapes, unpack(job.init.archive, old_shapes, chain.width), strict=True)
+    }
     return [old.get(shape.cells) for shape in shapes_of(template)]
 
 
 def _index(
-    characters: Characters, template: Template, shapes: list[Shape], inherited: list[ShapeWeights | None], min_count: int
+    characters: Characters,
+    template: Template,
+    shapes: list[Shape],
+    inherited: list[ShapeWeights | None],
+    min_count: int,
 ) -> tuple[Examples, list[_Block]]:
     """Give every key its rows, and find each position's."""
     size, columns = characters.size, characters.columns(template.columns)
@@ -124,7 +138,9 @@ def _index(
     state_terms = sum(not feature.on_arcs for feature in template.features)
     in_order = np.array([terms[feature] for feature in sorted(terms)], np.int64)
     tags = characters.tags
-    return Examples(rows.ravel(), in_order, state_terms, absent, bool(template.transitions), tags, BMES.gold_arcs(tags)), blocks
+    return Examples(
+        rows.ravel(), in_order, state_terms, absent, bool(template.transitions), tags, BMES.gold_arcs(tags)
+    ), blocks
 
 
 def _word_f1(gold: Array, predicted: Array, is_character: Array) -> float:

@@ -45,7 +45,9 @@ def train(job: Job) -> Trained:
         transitions[np.ix_(renamed, renamed)] = old.transitions.reshape(len(renamed), -1)
         found = np.searchsorted(keys, old.weights.each_key())
         before, tag = np.divmod(old.weights.places, len(renamed))
-        weights[first_rows[found] + np.where(np.diff(first_rows)[found] > 1, renamed[before], 0), renamed[tag]] = old.weights.values
+        weights[first_rows[found] + np.where(np.diff(first_rows)[found] > 1, renamed[before], 0), renamed[tag]] = (
+            old.weights.values
+        )
 
     dev = spans[job.train_count :].tolist()
     labels = np.array(names, object)
@@ -55,13 +57,23 @@ def train(job: Job) -> Trained:
     )  # fmt: skip
     facts["weights"] = int(first_rows[-1] - first_rows[0] + chain.fan * bool(template.transitions)) * chain.tags
 
-    arrays = {"transitions": transitions.ravel(), "vocabulary": pack_words({*job.vocabulary, *(job.init.words() if job.init else ())})}
+    arrays = {
+        "transitions": transitions.ravel(),
+        "vocabulary": pack_words({*job.vocabulary, *(job.init.words() if job.init else ())}),
+    }
     sparse = _sparsify(weights, keys, first_rows, 0.0 if is_exact else _NEGLIGIBLE, job.budget(arrays))
-    meta = {"tags": names, "template": template.lines, "training": facts, "features": int(np.count_nonzero(np.diff(sparse.starts)))}
+    meta = {
+        "tags": names,
+        "template": template.lines,
+        "training": facts,
+        "features": int(np.count_nonzero(np.diff(sparse.starts))),
+    }
     return meta, arrays | sparse._asdict()
 
 
-def _index(job: Job, template: Template, chain: Chain, tags: Array, min_count: int, old: "SparseScorer | None") -> tuple[Examples, Array, Array]:
+def _index(
+    job: Job, template: Template, chain: Chain, tags: Array, min_count: int, old: "SparseScorer | None"
+) -> tuple[Examples, Array, Array]:
     """Return the examples, the keys that have weights, and each key's first row (and the end of the last)."""
     spans, state_terms = job.table.spans, sum(not feature.on_arcs for feature in template.features)
     keys = feature_keys(template, words.with_derived(job.table.columns[:-1], job.task), spans)
@@ -69,7 +81,9 @@ def _index(job: Job, template: Template, chain: Chain, tags: Array, min_count: i
     unique, numbers = distinct(np.concatenate([keys.ravel(), old_keys]) if old else keys.ravel())
     numbers, old_numbers = numbers[: keys.size].reshape(keys.shape), numbers[keys.size :]
     counts = np.bincount(numbers[:, : job.table.tokens_in(job.train_count)].ravel(), minlength=len(unique))
-    counts -= np.bincount(numbers[state_terms:, spans[: job.train_count, 0]].ravel(), minlength=len(unique))  # no arc leads there
+    counts -= np.bincount(
+        numbers[state_terms:, spans[: job.train_count, 0]].ravel(), minlength=len(unique)
+    )  # no arc leads there
     heights = np.ones(len(unique), np.int64)
     heights[numbers[state_terms:]] = chain.fan
     kept = counts >= min_count
@@ -81,7 +95,9 @@ def _index(job: Job, template: Template, chain: Chain, tags: Array, min_count: i
     rows = np.zeros(len(unique), np.int32)
     rows[kept] = first_rows[:-1]
     terms = np.array([(index * keys.shape[1], 0) for index in range(len(keys))], np.int64)
-    examples = Examples(rows[numbers].ravel(), terms, state_terms, absent, bool(template.transitions), tags, chain.gold_arcs(tags))
+    examples = Examples(
+        rows[numbers].ravel(), terms, state_terms, absent, bool(template.transitions), tags, chain.gold_arcs(tags)
+    )
     return examples, unique[kept], first_rows
 
 
@@ -92,7 +108,9 @@ def _sparsify(weights: Array, keys: Array, first_rows: Array, threshold: float, 
     flat, tags = weights[first_rows[0] :].ravel(), weights.shape[1]
     at = np.flatnonzero(np.abs(flat) > threshold)
     owners = np.repeat(np.arange(len(keys)), np.diff(first_rows))[at // tags]
-    while budget is not None and len(at) * BYTES_PER_WEIGHT + np.count_nonzero(np.diff(owners)) * BYTES_PER_KEY > budget:
+    while (
+        budget is not None and len(at) * BYTES_PER_WEIGHT + np.count_nonzero(np.diff(owners)) * BYTES_PER_KEY > budget
+    ):
         threshold = max(threshold * 1.05, 1e-3)
         kept = np.abs(flat[at]) > threshold
         at, owners = at[kept], owners[kept]

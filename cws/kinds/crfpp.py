@@ -34,7 +34,10 @@ def import_crfpp(path: StrPath, encoding: Encoding = UTF8) -> Model:
             raise ValueError
         line = features_at
         offsets, names = zip(*(feature.strip(" \t").split(" ", 1) for feature in features), strict=True)
-        starts, sizes = np.array(offsets, np.int64), np.array([tags * tags if name[0] == "B" else tags for name in names])
+        starts, sizes = (
+            np.array(offsets, np.int64),
+            np.array([tags * tags if name[0] == "B" else tags for name in names]),
+        )
         if starts.min() < 0 or starts.max() > count or (starts + sizes).max() > count or sizes.sum() > count:
             raise ValueError
     except (KeyError, ValueError, OverflowError):
@@ -53,4 +56,8 @@ def import_crfpp(path: StrPath, encoding: Encoding = UTF8) -> Model:
         "kind": "crf", "task": "columns", "tags": labels, "columns": columns, "template": template.lines, "features": len(names),
         "corpus": {}, "options": {"imported_from": os.path.basename(path)}, "training": {"weights": count},
     }  # fmt: skip
-    return Model(Archive.pack(meta, {"transitions": transitions, **SparseWeights.of(keys[used], places[used], values[used])._asdict()}))
+    return Model(
+        Archive.pack(
+            meta, {"transitions": transitions, **SparseWeights.of(keys[used], places[used], values[used])._asdict()}
+        )
+    )

@@ -82,14 +82,18 @@ def _paired(characters: Characters) -> tuple[list[ShapeWeights], Array]:
     firsts = np.flatnonzero(np.diff(events, prepend=-1))
     triples, lanes, counts = events[firsts] >> 4, events[firsts] & 15, np.diff(firsts, append=len(events))
 
-    pairs, numbers = distinct(np.concatenate([(triples & 0xFFFFFFFF) << 3 | sources[lanes], triples >> 16 << 3 | lanes & 7]))
+    pairs, numbers = distinct(
+        np.concatenate([(triples & 0xFFFFFFFF) << 3 | sources[lanes], triples >> 16 << 3 | lanes & 7])
+    )
     contexts, suffixes = np.split(numbers, 2)
     continuations, states = np.bincount(suffixes, minlength=len(pairs)), pairs & 7
     previous, current = (pairs >> 3 & 0xFFFF) * 4 + before[states], (pairs >> 19) * 4 + tag[states]
 
     emissions = np.bincount(current, minlength=size * 4).reshape(size, 4) + 0.1
     rare = np.flatnonzero(np.bincount(ids, minlength=size)[len(CLASS_NAMES) :] == 1) + len(CLASS_NAMES)
-    np.add.at(emissions, characters.alphabet.classes[rare], emissions[rare] / max(len(rare), 1) ** 0.5)  # stand-ins for the unseen
+    np.add.at(
+        emissions, characters.alphabet.classes[rare], emissions[rare] / max(len(rare), 1) ** 0.5
+    )  # stand-ins for the unseen
     emissions /= emissions.sum(axis=0)
     follows = np.bincount(before[states] * 4 + tag[states], minlength=16).reshape(4, 4) + 0.1
     follows /= follows.sum(axis=1, keepdims=True)
@@ -99,7 +103,9 @@ def _paired(characters: Characters) -> tuple[list[ShapeWeights], Array]:
     _, triple_gain, triple_backoff = kneser_ney(counts, contexts, len(pairs), by_pair[suffixes])
     singles = (np.log(emissions) + pair_backoff.reshape(size, 4))[:, None, tag].astype(np.float32, order="C")
     doubles = _table(pairs >> 3, pair_gain + triple_backoff, states, states + 8)
-    return [ShapeWeights(np.arange(size), singles), doubles, _table(triples, triple_gain, lanes)], np.log(follows[before, tag])
+    return [ShapeWeights(np.arange(size), singles), doubles, _table(triples, triple_gain, lanes)], np.log(
+        follows[before, tag]
+    )
 
 
 def _table(sorted_keys: Array, values: Array, *lanes: Array) -> ShapeWeights:

@@ -26,7 +26,11 @@ def _spellings(table: TokenTable, given: int, textbook: bool) -> list[list[str]]
     others = [column.strings() for column in table.columns[1:given]]
     if others:
         symbols = list(map("\t".join, zip(words.strings(), *others, strict=True)))
-        return [symbols] if textbook else [symbols, list(map("\t".join, zip([UNKNOWN] * len(symbols), *others, strict=True)))]
+        return (
+            [symbols]
+            if textbook
+            else [symbols, list(map("\t".join, zip([UNKNOWN] * len(symbols), *others, strict=True)))]
+        )
     endings = words._replace(values=[UNKNOWN + word[-1:] for word in words.values])
     return [words.strings()] if textbook else [words.strings(), endings.strings()]
 
@@ -35,19 +39,26 @@ def train(job: Job) -> Trained:
     names, tags = job.labels()
     order = 2 if job.kind == "hmm2" else 1
     if order == 2 and len(names) > MAX_SECOND_ORDER_STATES:
-        raise InputError(f"hmm2 takes at most {MAX_SECOND_ORDER_STATES} labels, and the corpus has {len(names)}; use hmm1 or crf")
+        raise InputError(
+            f"hmm2 takes at most {MAX_SECOND_ORDER_STATES} labels, and the corpus has {len(names)}; use hmm1 or crf"
+        )
     spelled, *stand_ins = _spellings(job.table, len(job.table.columns) - 1, job.textbook)
     numbers = {symbol: number for number, symbol in enumerate(dict.fromkeys([UNKNOWN, *spelled]))}
     ids = np.fromiter(map(numbers.__getitem__, spelled), np.int64, len(spelled))
     once = np.flatnonzero(np.bincount(ids)[ids] == 1)
     # Words seen once show how unseen words behave, so each also counts for its stand-ins.
-    extra = [np.array([numbers.setdefault(level[at], len(numbers)) for at in once.tolist()], np.int64) for level in stand_ins]
+    extra = [
+        np.array([numbers.setdefault(level[at], len(numbers)) for at in once.tolist()], np.int64) for level in stand_ins
+    ]
     parameters = count_parameters(tags, ids, job.table.spans, (len(names), len(numbers)), order, (1.0, 1.0, 1.0))
     if not job.textbook:
         counts = np.full(parameters.emissions.shape, _SMOOTHING)
         np.add.at(counts, (np.concatenate([tags, tags[once], tags[once]]), np.concatenate([ids, *extra, once * 0])), 1)
         parameters = parameters._replace(emissions=normalised(counts))
-    return {"tags": names, "symbols": list(numbers), "open": True}, {**parameters.arrays(), "vocabulary": pack_words(job.vocabulary)}
+    return {"tags": names, "symbols": list(numbers), "open": True}, {
+        **parameters.arrays(),
+        "vocabulary": pack_words(job.vocabulary),
+    }
 
 
 class HmmScorer(TokenScorer):

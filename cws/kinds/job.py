@@ -57,10 +57,16 @@ class Job:
         if self.init and self.kind == "bert-crf" and names != self.init.meta["tags"]:
             raise InputError(f"the corpus has labels that {self.init.name} lacks; train without --init")
         if len(names) > MAX_TAGS:
-            raise InputError(f"the corpus has {len(names)} labels, and the limit is {MAX_TAGS}; check that the label is the last column")
+            raise InputError(
+                f"the corpus has {len(names)} labels, and the limit is {MAX_TAGS}; check that the label is the last column"
+            )
         return names, np.array([names.index(value) for value in column.values], np.uint8)[column.ids]
 
     def budget(self, others: dict[str, Array]) -> int | None:
         """Return the bytes that --max-size leaves for weights."""
         header = 16_000
-        return None if self.max_size is None else int(self.max_size * 1e6) - header - sum(memoryview(a).nbytes for a in others.values())
+        return (
+            None
+            if self.max_size is None
+            else int(self.max_size * 1e6) - header - sum(memoryview(a).nbytes for a in others.values())
+        )

@@ -54,7 +54,9 @@ class TableScorer(CharacterScorer):
         if self.template.columns & {columns.CLASS, columns.REPEAT}:
             stages.append(Call(columns.derive_classes, run.columns, self.classes, run.state))
         if max(self.template.columns, default=0) >= columns.BEGINS:
-            stages.append(Call(columns.derive_matches, run.columns, self.lexicon, run.state, allocate("H", len(run.marks))))
+            stages.append(
+                Call(columns.derive_matches, run.columns, self.lexicon, run.state, allocate("H", len(run.marks)))
+            )
         found = allocate("i", len(self.shapes) * TILE_ROWS)
         stages.append(Call(score_tables(self.chain.width), self.tables, run.columns, run.state, found, run.scores))
         if self.model.kind == "memm":

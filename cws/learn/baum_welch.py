@@ -58,7 +58,16 @@ def reestimate(parameters: Parameters, symbols: Array, spans: Array) -> tuple[Pa
     emit, both_passes, add_arcs = _emitter(chain), forward_backward(chain), arc_marginals(chain)
 
     @kernel
-    def expect(symbols: Array, spans: Array, first: Array, emissions: Array, trellis: Trellis, starts: Array, arcs: Array, emitted: Array) -> float:
+    def expect(
+        symbols: Array,
+        spans: Array,
+        first: Array,
+        emissions: Array,
+        trellis: Trellis,
+        starts: Array,
+        arcs: Array,
+        emitted: Array,
+    ) -> float:
         total = 0.0
         for index in range(len(spans)):
             own = symbols[spans[index, 0] : spans[index, 1]]

@@ -23,8 +23,17 @@ class Parameters(NamedTuple):
 
     @classmethod
     def stored_in(cls, archive: Archive, states: int) -> "Parameters":
-        shapes = {"start": (states,), "transitions": (states, states), "emissions": (states, -1), "second": (states,) * 3}
-        found = {name: np.reshape(archive.array(f"hmm {name}", "d"), shape) for name, shape in shapes.items() if f"hmm {name}" in archive.arrays}
+        shapes = {
+            "start": (states,),
+            "transitions": (states, states),
+            "emissions": (states, -1),
+            "second": (states,) * 3,
+        }
+        found = {
+            name: np.reshape(archive.array(f"hmm {name}", "d"), shape)
+            for name, shape in shapes.items()
+            if f"hmm {name}" in archive.arrays
+        }
         require(all(((values >= 0) & (values <= 1)).all() for values in found.values()))
         require("second" not in found or states <= MAX_SECOND_ORDER_STATES)
         return cls(**found)
@@ -38,18 +47,34 @@ class Parameters(NamedTuple):
         if self.second is None:
             return Chain(states), self.start, self.transitions.ravel(), self.emissions.T.copy()
         first, arcs = np.zeros((states + 1,) * 2), np.zeros((states + 1,) * 3)
-        first[states, :states], arcs[states, :states, :states], arcs[:states, :states, :states] = self.start, self.transitions, self.second
-        return Chain(states + 1, order=2), first.ravel(), arcs.ravel(), np.pad(self.emissions, ((0, 1), (0, 0))).T.copy()
+        first[states, :states], arcs[states, :states, :states], arcs[:states, :states, :states] = (
+            self.start,
+            self.transitions,
+            self.second,
+        )
+        return (
+            Chain(states + 1, order=2),
+            first.ravel(),
+            arcs.ravel(),
+            np.pad(self.emissions, ((0, 1), (0, 0))).T.copy(),
+        )
 
 
 def normalised(counts: Array, otherwise: Array | None = None) -> Array:
     """Scale each last-axis row to sum to 1. A row of zeros becomes `otherwise`'s, or uniform."""
     totals = counts.sum(axis=-1, keepdims=True)
-    return np.where(totals > 0, counts / np.where(totals > 0, totals, 1), 1 / counts.shape[-1] if otherwise is None else otherwise)
+    return np.where(
+        totals > 0, counts / np.where(totals > 0, totals, 1), 1 / counts.shape[-1] if otherwise is None else otherwise
+    )
 
 
 def count_parameters(
-    states: Array, symbols: Array, spans: Array, shape: tuple[int, int], order: int, smoothing: tuple[Array | float, ...]
+    states: Array,
+    symbols: Array,
+    spans: Array,
+    shape: tuple[int, int],
+    order: int,
+    smoothing: tuple[Array | float, ...],
 ) -> Parameters:
     """Count the sequences at `spans`, for `shape` = (states, symbols).
 
@@ -78,7 +103,9 @@ def count_parameters(
 def kneser_ney(counts: Array, contexts: Array, context_count: int, lower: Array) -> tuple[Array, Array, Array]:
     """Return each n-gram's probability, its log gain over backing off, and each context's log back-off weight."""
     totals = np.bincount(contexts, counts, context_count)
-    backoff = np.where(totals > 0, DISCOUNT * np.bincount(contexts, counts > 0, context_count) / np.maximum(totals, 1), 1)
+    backoff = np.where(
+        totals > 0, DISCOUNT * np.bincount(contexts, counts > 0, context_count) / np.maximum(totals, 1), 1
+    )
     backed_off = backoff[contexts] * lower
     probability = np.maximum(counts - DISCOUNT, 0) / np.maximum(totals[contexts], 1) + backed_off
     return probability, np.log(probability / backed_off), np.log(backoff)

@@ -29,7 +29,9 @@ def objective(problem: Problem, weights: Array, cost: float, prior: Array | floa
     one_pass = sweep(problem.chain, problem.local, _accumulate(problem.chain.states))
     gradient, draws = (weights - prior) / cost, np.zeros(len(problem.spans), np.int64)
     penalty = np.vdot(gradient, gradient) * cost / 2
-    loss = one_pass(problem.examples, problem.spans, draws, weights, gradient, Settings(rate=1.0), new_workspace(problem, weights))
+    loss = one_pass(
+        problem.examples, problem.spans, draws, weights, gradient, Settings(rate=1.0), new_workspace(problem, weights)
+    )
     gradient[: problem.examples.absent] = 0
     return loss + penalty, gradient
 

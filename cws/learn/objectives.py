@@ -42,7 +42,13 @@ def global_objective(chain: Chain) -> Objective:
 
 @cache
 def local_objective(chain: Chain) -> Objective:
-    states, fan, stride, source, dense = chain.states, chain.fan, chain.arc_stride, source_of(chain), not chain.predecessors
+    states, fan, stride, source, dense = (
+        chain.states,
+        chain.fan,
+        chain.arc_stride,
+        source_of(chain),
+        not chain.predecessors,
+    )
 
     @kernel
     def arc_from(before: int, state: int) -> int:
@@ -64,7 +70,9 @@ def local_objective(chain: Chain) -> Objective:
                 chances[s] = trellis.potentials[t, s]
                 if t:
                     k = arc_from(tags[t - 1], s)
-                    chances[s] = trellis.potentials[t, k * stride + s] * trellis.transfer[k * states + s] if k >= 0 else 0
+                    chances[s] = (
+                        trellis.potentials[t, k * stride + s] * trellis.transfer[k * states + s] if k >= 0 else 0
+                    )
                 total += chances[s]
             for s in range(states):
                 chances[s] /= total

@@ -15,7 +15,8 @@ from cws.notices import progress
 PATIENCE = 3  # passes without a better score on --dev
 _CHUNK = 2000  # sequences between two looks at the progress bar and at Ctrl-C
 _LEAST_TO_HOLD_OUT = 200
-_USUAL_TEMPERATURE = 1.5
+_USUAL_TEMPERATURE = 2.0
+_CAUTION = 1.08  # new text is further from a corpus than the corpus's own held-out sentences are
 
 
 class Recipe(NamedTuple):
@@ -91,4 +92,4 @@ def _fit_temperature(problem: Problem, weights: Array, spans: Array) -> float:
     while high - low > 0.05:  # the loss has one minimum, so bisect on its slope
         middle = (low + high) / 2
         low, high = (low, middle) if loss(middle - 0.01) < loss(middle + 0.01) else (middle, high)
-    return round((low + high) / 2, 2)
+    return round((low + high) / 2 * _CAUTION, 2)

@@ -55,7 +55,9 @@ def _scorer(chain: Chain) -> Kernel:
     states, groups, width = chain.states, chain.width // chain.states, chain.width
 
     @kernel
-    def score(examples: Examples, weights: Array, start: int, length: int, gain: float, draw: int, work: Workspace) -> None:
+    def score(
+        examples: Examples, weights: Array, start: int, length: int, gain: float, draw: int, work: Workspace
+    ) -> None:
         for term in range(len(examples.terms)):
             rows, offset = examples.rows[examples.terms[term, 0] + start :], examples.terms[term, 1]
             draw = (draw * 25173 + 13849) % _MASKS
@@ -85,7 +87,9 @@ def sweep(chain: Chain, local: bool, update: Kernel) -> Kernel:
     infer, expect_arcs = (local_objective if local else global_objective)(chain)
 
     @kernel
-    def learn_from(examples: Examples, tags: Array, arcs: Array, weights: Array, memory: Array, settings: Settings, work: Workspace) -> None:
+    def learn_from(
+        examples: Examples, tags: Array, arcs: Array, weights: Array, memory: Array, settings: Settings, work: Workspace
+    ) -> None:
         trellis, rate, certain = work.trellis, cast_like(settings.rate, weights), cast_like(settings.certain, weights)
         one_hot, by_arc, here = scratch(states, weights), scratch(arc_count, weights), scratch(arc_count, weights)
         for arc in range(arc_count):
@@ -119,7 +123,15 @@ def sweep(chain: Chain, local: bool, update: Kernel) -> Kernel:
             store(weights, row * states, zero(weights, states))
 
     @kernel
-    def one_pass(examples: Examples, spans: Array, draws: Array, weights: Array, memory: Array, settings: Settings, work: Workspace) -> float:
+    def one_pass(
+        examples: Examples,
+        spans: Array,
+        draws: Array,
+        weights: Array,
+        memory: Array,
+        settings: Settings,
+        work: Workspace,
+    ) -> float:
         """Return the summed loss. With a rate of 0, nothing is updated."""
         loss = 0.0
         for index in range(len(spans)):

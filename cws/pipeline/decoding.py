@@ -32,7 +32,9 @@ def decoder(chain: Chain) -> Kernel:
     @kernel
     def decode(run: Run, lattice: Lattice, back: Array) -> None:
         """Fill `path`, and `words` without the whitespace."""
-        fixed = Lattice(with_width(lattice.scores, width), lattice.transitions, lattice.marks, with_width(lattice.penalties, states))
+        fixed = Lattice(
+            with_width(lattice.scores, width), lattice.transitions, lattice.marks, with_width(lattice.penalties, states)
+        )
         best_path(fixed, run.state[SIZE], with_width(back, states), run.path)
         start, count = run.state[FIRST], 0
         for at in range(start, run.state[SIZE]):
@@ -65,7 +67,13 @@ def cut_costs(chain: Chain) -> Kernel:
 
 
 def allocate_trellis(chain: Chain, capacity: int) -> Trellis:
-    shapes = (capacity, chain.width), (chain.fan * chain.states,), (capacity, chain.states), (capacity, chain.states), (capacity,)
+    shapes = (
+        (capacity, chain.width),
+        (chain.fan * chain.states,),
+        (capacity, chain.states),
+        (capacity, chain.states),
+        (capacity,),
+    )
     return Trellis(*(allocate("d", *shape) for shape in shapes))
 
 

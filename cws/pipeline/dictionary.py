@@ -18,7 +18,7 @@ from cws.text.marks import FORBIDDEN_CUT, FORCED_CUT, FREE, GRAPHEME_JOIN, RULE_
 ENTRY, FORBIDDEN = FIRST_LIST, SECOND_LIST
 # How much worse, in calibrated nats, the cuts at its two ends may be for an entry of each length.
 # A long entry rarely matches by accident.
-ALLOWANCES = (0.0, 1.0, 3.0, 8.0, 14.0, 25.0)
+ALLOWANCES = (0.0, 0.5, 2.0, 6.0, 12.0, 25.0)
 _BLOCKED = 2**28
 _TAKEN = 0x110000  # no character; hides text from later dictionaries
 
@@ -130,5 +130,3 @@ def cut_forbidden(run: Run, trie: Trie, folding: Array, costs: Array) -> int:
             if cheapest:
                 run.marks[cheapest], status = FORBIDDEN_CUT, REPEAT
     return status
-
-

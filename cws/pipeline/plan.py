@@ -54,7 +54,8 @@ class Plan:
         self.unit = 1 / (self.scorer.steps * model.temperature)  # calibrated nats to a score
         self.rules = not model.meta["options"].get("textbook") if options.rules is None else options.rules
         self.entries, self.forced, self.stopwords = (
-            dictionary.index_entries(words) if words else None for words in (options.entries, options.forced, options.stopwords)
+            dictionary.index_entries(words) if words else None
+            for words in (options.entries, options.forced, options.stopwords)
         )
         self.has_forbidden = not all((options.entries or {}).values())
         if options.decode not in ("viterbi", "posterior"):
@@ -64,7 +65,9 @@ class Plan:
 
     def require_probabilities(self, feature: str) -> None:
         if not self.scorer.probabilistic:
-            raise OptionError(f"{feature} has no meaning for a {self.model.kind} model, which gives no probabilities; leave it out")
+            raise OptionError(
+                f"{feature} has no meaning for a {self.model.kind} model, which gives no probabilities; leave it out"
+            )
 
 
 class Stages:
@@ -99,13 +102,21 @@ class Stages:
         """Return every stage but the writer."""
         plan, run, tables = self.plan, self.run, rules()
         read = Call(reader(syntax), run, source, selector, plan.ids, tables.classes)
-        mark = Call(mark_rules, tables, run.classes, run.state, run.marks) if plan.rules else Call(mark_spaces, run.classes, run.state, run.marks)
+        mark = (
+            Call(mark_rules, tables, run.classes, run.state, run.marks)
+            if plan.rules
+            else Call(mark_spaces, run.classes, run.state, run.marks)
+        )
         score, chain = plan.scorer.stages(run), plan.scorer.chain
         needs_sums = self.extras.confidence or plan.options.decode == "posterior"
         trellis = decoding.allocate_trellis(chain, self.capacity) if needs_sums else None
-        sum_paths: list[Stage] = [Call(decoding.summer(chain), self.lattice, run.state, plan.unit, trellis)] if trellis else []
+        sum_paths: list[Stage] = (
+            [Call(decoding.summer(chain), self.lattice, run.state, plan.unit, trellis)] if trellis else []
+        )
 
-        decode: list[Stage] = [self._best_path()] if plan.options.decode == "viterbi" else [*sum_paths, *self._posterior(trellis)]
+        decode: list[Stage] = (
+            [self._best_path()] if plan.options.decode == "viterbi" else [*sum_paths, *self._posterior(trellis)]
+        )
         stages: list[Stage | Loop] = [read, mark]
         if plan.entries or plan.forced or plan.options.keep:
             stages += self._with_dictionaries(score, decode)
@@ -114,7 +125,9 @@ class Stages:
         stages += self._selection()
         if self.extras.confidence:
             stages += sum_paths if plan.options.decode == "viterbi" else []
-            stages.append(Call(decoding.word_confidence(chain), run, trellis, allocate("B", self.capacity), self.confidence))
+            stages.append(
+                Call(decoding.word_confidence(chain), run, trellis, allocate("B", self.capacity), self.confidence)
+            )
         return stages
 
     def _best_path(self) -> Call:
@@ -122,7 +135,12 @@ class Stages:
         return Call(decoding.decoder(chain), self.run, self.lattice, allocate("B", self.capacity, chain.states))
 
     def _posterior(self, trellis: Array) -> list[Call]:
-        votes = Lattice(allocate("h", self.capacity, BMES.tags), CharacterScorer.transitions, self.run.marks, decoding.penalties(BMES))
+        votes = Lattice(
+            allocate("h", self.capacity, BMES.tags),
+            CharacterScorer.transitions,
+            self.run.marks,
+            decoding.penalties(BMES),
+        )
         vote = Call(decoding.voter(self.plan.scorer.chain), trellis, self.run.state, votes.scores)
         return [vote, Call(decoding.decoder(BMES), self.run, votes, allocate("B", self.capacity, BMES.tags))]
 
@@ -135,20 +153,33 @@ class Stages:
         if plan.entries or plan.forced:
             stages.append(Call(dictionary.fold_text, run, dictionary.folding_table(), found.symbols))
         if plan.forced:
-            stages += [Call(dictionary.find_entries, run, plan.forced, found, 1), Call(dictionary.take_entries, run, found, marks.FORCED_CUT)]
+            stages += [
+                Call(dictionary.find_entries, run, plan.forced, found, 1),
+                Call(dictionary.take_entries, run, found, marks.FORCED_CUT),
+            ]
         if plan.options.keep:
             find = partial(dictionary.find_patterns, run, list(plan.options.keep), found.longest)
             stages += [find, Call(dictionary.take_entries, run, found, marks.KEEP_CUT)]
         stages += score
         if plan.entries:
             stages += [
-                Call(decoding.cut_costs(chain), self.lattice, run.state, allocate("i", size, chain.states), found.costs),
+                Call(
+                    decoding.cut_costs(chain), self.lattice, run.state, allocate("i", size, chain.states), found.costs
+                ),
                 Call(dictionary.find_entries, run, plan.entries, found, 0),
                 Call(dictionary.take_entries, run, found, marks.ENTRY_CUT),
             ]
             decode = decode if plan.scorer.probabilistic else score + decode
         if plan.has_forbidden:
-            return [*stages, Loop([*decode, Call(dictionary.cut_forbidden, run, plan.entries, dictionary.folding_table(), found.costs)])]
+            return [
+                *stages,
+                Loop(
+                    [
+                        *decode,
+                        Call(dictionary.cut_forbidden, run, plan.entries, dictionary.folding_table(), found.costs),
+                    ]
+                ),
+            ]
         return stages + decode
 
     def _selection(self) -> list[Stage]:

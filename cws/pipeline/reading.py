@@ -6,7 +6,20 @@ from typing import NamedTuple
 from cws.features.columns import CHARACTER, CODE_POINTS, EDGE
 from cws.jit import Array, Kernel, kernel, peek
 from cws.pipeline.program import CONTINUE, FINISHED
-from cws.run import CURSOR, FIRST, LIMIT, LINE_END, LINE_START, LINES, LINES_DONE, RECORD_END, RECORD_START, RUN_LENGTH, SIZE, Run
+from cws.run import (
+    CURSOR,
+    FIRST,
+    LIMIT,
+    LINE_END,
+    LINE_START,
+    LINES,
+    LINES_DONE,
+    RECORD_END,
+    RECORD_START,
+    RUN_LENGTH,
+    SIZE,
+    Run,
+)
 from cws.text.rules import SPACE
 
 # In place of a code point or an offset: the end of the text, or minus a fault.

@@ -45,9 +45,15 @@ def drop_words(run: Run, stopwords: Trie, folding: Array, traits: Array, drop_pu
     for word in range(run.state[WORDS]):
         start, end = run.words[2 * word], run.words[2 * word + 1]
         at = start
-        while drop_punctuation and at < end and traits[run.classes[at]] & (PUNCTUATION if at == start else PUNCTUATION | EXTENDS):
+        while (
+            drop_punctuation
+            and at < end
+            and traits[run.classes[at]] & (PUNCTUATION if at == start else PUNCTUATION | EXTENDS)
+        ):
             at += 1
-        dropped = at == end or (len(folding) > 0 and entry_flags(stopwords, folding, run.codes, start, end) & ENTRY != 0)
+        dropped = at == end or (
+            len(folding) > 0 and entry_flags(stopwords, folding, run.codes, start, end) & ENTRY != 0
+        )
         run.words[count], run.words[count + 1] = start, end
         count += 2 * (not dropped)
     run.state[WORDS] = count // 2

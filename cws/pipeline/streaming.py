@@ -54,9 +54,13 @@ class ByteWorkspace:
         if layout.as_json:
             write = Call(write_json, self._run, self._source, self._confidence, self._output)
         else:
-            delimiter = layout.delimiter if layout.field is None else json.dumps(layout.delimiter, ensure_ascii=False)[1:-1]
+            delimiter = (
+                layout.delimiter if layout.field is None else json.dumps(layout.delimiter, ensure_ascii=False)[1:-1]
+            )
             keep_record = layout.field is not None or layout.column is not None
-            write = Call(write_text, self._run, self._source, delimiter.encode() + bytes(MARGIN), keep_record, self._output)
+            write = Call(
+                write_text, self._run, self._source, delimiter.encode() + bytes(MARGIN), keep_record, self._output
+            )
         self._program = Program([*self._stages, write], self._run.state)
 
     def segment(self, block: bytes, encoding: Encoding) -> tuple[memoryview, int]:
@@ -84,7 +88,9 @@ class Stream:
     So a line is answered as soon as it arrives, and threads start only when there is work for them.
     """
 
-    def __init__(self, plan: Plan, layout: Layout, threads: int, write: Callable[[Any], None], advance: Callable[[int], object]) -> None:
+    def __init__(
+        self, plan: Plan, layout: Layout, threads: int, write: Callable[[Any], None], advance: Callable[[int], object]
+    ) -> None:
         self._plan, self._layout, self._write, self._advance = plan, layout, write, advance
         self._threads = threads if plan.scorer.threaded else 1
         self._idle = [ByteWorkspace(plan, layout, _USUAL_CAPACITY)]

@@ -56,7 +56,11 @@ def write_text(run: Run, source: Array, delimiter: Array, keep_record: int, outp
             at = _copy(output, at, delimiter, 0, gap)
             word += 2
         at -= gap * (word > first)
-        at = _copy(output, at, source, offsets[end], run.lines[line, RECORD_END]) if keep_record else _put(output, at, _NEWLINE)
+        at = (
+            _copy(output, at, source, offsets[end], run.lines[line, RECORD_END])
+            if keep_record
+            else _put(output, at, _NEWLINE)
+        )
     run.state[WRITTEN] = at
 
 

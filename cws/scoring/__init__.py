@@ -76,7 +76,13 @@ def compare(
         if pred is None:
             pairs = _predict(golden, model, task)
         else:
-            pairs = paired(golden, sentences_of(pred, format if task != "seg" or format == "text" else None, codec, task), name_of(gold), name_of(pred), task)
+            pairs = paired(
+                golden,
+                sentences_of(pred, format if task != "seg" or format == "text" else None, codec, task),
+                name_of(gold),
+                name_of(pred),
+                task,
+            )
         tally = WordTally(vocabulary, errors_top) if task == "seg" else TagTally(vocabulary, task, errors_top)
         if differences is not None:
             differences.append([])
@@ -107,11 +113,15 @@ def _predict(golden: Iterator[Sentence], model: Any, task: str) -> Iterator[Pair
             yield from paired(iter(batch), found, "the gold", runner.model.name, task)
         else:
             tags = runner.tag_many([sentence._replace(columns=sentence.columns[:-1]) for sentence in batch])
-            yield from (Pair(sentence, Sentence(sentence.words, [own])) for sentence, own in zip(batch, tags, strict=True))
+            yield from (
+                Pair(sentence, Sentence(sentence.words, [own])) for sentence, own in zip(batch, tags, strict=True)
+            )
 
 
 def _noting_differences(pairs: Iterable[Pair], noted: list[Pair], task: str) -> Iterator[Pair]:
     for pair in pairs:
-        if pair.gold.words != pair.pred.words or (task != "seg" and list(pair.gold.columns[-1]) != list(pair.pred.columns[-1])):
+        if pair.gold.words != pair.pred.words or (
+            task != "seg" and list(pair.gold.columns[-1]) != list(pair.pred.columns[-1])
+        ):
             noted.append(pair)
         yield pair

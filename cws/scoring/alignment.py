@@ -19,7 +19,9 @@ class Pair(NamedTuple):
     in_step: bool = True  # False while one side is a few characters ahead, until the next sentence
 
 
-def paired(golden: Iterator[Sentence], predicted: Iterator[Sentence], gold_name: str, pred_name: str, task: str) -> Iterator[Pair]:
+def paired(
+    golden: Iterator[Sentence], predicted: Iterator[Sentence], gold_name: str, pred_name: str, task: str
+) -> Iterator[Pair]:
     """Punctuation may move to a neighbouring line, as it does in the official MSR test files."""
     gold_ahead = pred_ahead = ""
     moved: list[int] = []
@@ -35,7 +37,9 @@ def paired(golden: Iterator[Sentence], predicted: Iterator[Sentence], gold_name:
     for count, (gold, pred) in enumerate(zip_longest(golden, predicted)):
         if gold is None or pred is None:
             longer, extra, shorter = (pred_name, pred, gold_name) if gold is None else (gold_name, gold, pred_name)
-            raise InputError(f"{longer}, line {extra.line}: {shorter} has ended, after {count} lines of text; give both the same number of lines")
+            raise InputError(
+                f"{longer}, line {extra.line}: {shorter} has ended, after {count} lines of text; give both the same number of lines"
+            )
         gold_line, pred_line = gold.line, pred.line
         if gold.words == pred.words and not (gold_ahead or pred_ahead) and gold.spaces is None:
             yield Pair(gold, pred)
@@ -51,7 +55,9 @@ def paired(golden: Iterator[Sentence], predicted: Iterator[Sentence], gold_name:
             moved.append(gold.line)
             shared = min(len(gold_text), len(pred_text))
             gold_ahead, pred_ahead = gold_text[shared:], pred_text[shared:]
-            is_minor = len(gold_ahead + pred_ahead) <= _MOST_MOVED and all(unicodedata.category(c)[0] == "P" for c in gold_ahead + pred_ahead)
+            is_minor = len(gold_ahead + pred_ahead) <= _MOST_MOVED and all(
+                unicodedata.category(c)[0] == "P" for c in gold_ahead + pred_ahead
+            )
             if gold_text[:shared] != pred_text[:shared] or not is_minor:
                 raise mismatch(gold_text, pred_text)
         yield Pair(gold, pred, not (gold_ahead or pred_ahead))

@@ -34,19 +34,32 @@ def score_rows(results: Results) -> list[list[str]]:
         if key in results[0] and (key != "p_value" or len(results) > 1):
             rows.append([label, *(_cell(key, result[key]) for result in results)])
     for length in results[0].get("recall_by_length", ()):
-        rows.append([f"Recall, length {length}", *(_cell("", result["recall_by_length"][length]) for result in results)])
+        rows.append(
+            [f"Recall, length {length}", *(_cell("", result["recall_by_length"][length]) for result in results)]
+        )
     for kind in sorted({kind for result in results for kind in result.get("by_type", ())}):
         for key in ("precision", "recall", "f1"):
-            rows.append([f"{kind} {_LABELS[key]}", *(_cell(key, result["by_type"].get(kind, {}).get(key)) for result in results)])
+            rows.append(
+                [
+                    f"{kind} {_LABELS[key]}",
+                    *(_cell(key, result["by_type"].get(kind, {}).get(key)) for result in results),
+                ]
+            )
     return rows
 
 
 def error_rows(result: Mapping[str, Any]) -> list[list[str]]:
-    return [["Count", "Error", "Gold", "Predicted"], *([str(e["count"]), e["kind"], e["gold"], e["pred"]] for e in result["errors"])]
+    return [
+        ["Count", "Error", "Gold", "Predicted"],
+        *([str(e["count"]), e["kind"], e["gold"], e["pred"]] for e in result["errors"]),
+    ]
 
 
 def _html_table(rows: list[list[str]]) -> str:
-    head, *body = (["<tr>", *(f"<{'td' if n else 'th'}>{escape(cell)}</{'td' if n else 'th'}>" for cell in row), "</tr>"] for n, row in enumerate(rows))
+    head, *body = (
+        ["<tr>", *(f"<{'td' if n else 'th'}>{escape(cell)}</{'td' if n else 'th'}>" for cell in row), "</tr>"]
+        for n, row in enumerate(rows)
+    )
     return f"<table><thead>{''.join(head)}</thead><tbody>{''.join(map(''.join, body))}</tbody></table>"
 
 
@@ -62,17 +75,23 @@ def _chart(results: Results) -> str:
 
     parts = []
     for tick in (low + (high - low) * step / 4 for step in range(5)):
-        parts.append(f'<path class="grid" d="M{x(tick)} 0V{height - 22}"/><text x="{x(tick)}" y="{height - 6}" text-anchor="middle">{100 * tick:.1f}</text>')
+        parts.append(
+            f'<path class="grid" d="M{x(tick)} 0V{height - 22}"/><text x="{x(tick)}" y="{height - 6}" text-anchor="middle">{100 * tick:.1f}</text>'
+        )
     for row, (result, (start, end)) in enumerate(zip(results, intervals, strict=True)):
         y = 44 * row + 30
         parts.append(f'<text x="34" y="{y - 12}">{escape(result["name"])}: {100 * result[key]:.2f}</text>')
-        parts.append(f'<path class="interval" d="M{x(start)} {y}H{x(end)}"/><circle cx="{x(result[key])}" cy="{y}" r="5"/>')
+        parts.append(
+            f'<path class="interval" d="M{x(start)} {y}H{x(end)}"/><circle cx="{x(result[key])}" cy="{y}" r="5"/>'
+        )
     return f'<h2>{_LABELS[key]}, with its 95% interval</h2><svg viewBox="0 0 700 {height}" role="img" aria-label="Scores">{"".join(parts)}</svg>'
 
 
 def _aligned(pair: Pair, is_tagged: bool) -> list[Any]:
     """Return the line number, then text that agrees as strings and text that differs as [gold, predicted]."""
-    gold, pred = ([f"{w}/{t}" for w, t in zip(s.words, s.columns[-1], strict=True)] if is_tagged else s.words for s in pair[:2])
+    gold, pred = (
+        [f"{w}/{t}" for w, t in zip(s.words, s.columns[-1], strict=True)] if is_tagged else s.words for s in pair[:2]
+    )
     pieces: list[Any] = [pair.gold.line]
     agreed: list[str] = []
     for ours, theirs in (([a], [b]) for a, b in zip(gold, pred, strict=True)) if is_tagged else stretches(gold, pred):
@@ -90,7 +109,11 @@ def html_page(gold_name: str, results: Results, differences: list[list[Pair]]) -
         {"name": result["name"], "sentences": [_aligned(pair, "accuracy" in result) for pair in pairs]}
         for result, pairs in zip(results, differences, strict=True)
     ]
-    errors = (f"<h2>Commonest errors of {escape(r['name'])}</h2>{_html_table(error_rows(r))}" for r in results if r.get("errors"))
+    errors = (
+        f"<h2>Commonest errors of {escape(r['name'])}</h2>{_html_table(error_rows(r))}"
+        for r in results
+        if r.get("errors")
+    )
     return Template(Path(__file__).with_name("report.html").read_text(encoding="utf-8")).substitute(
         gold=escape(gold_name),
         scores=_html_table(score_rows(results)),

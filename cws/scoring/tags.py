@@ -55,13 +55,19 @@ class TagTally:
             figures["by_type"] = {kind: _entity_figures(*counts) for kind, counts in sorted(self._by_type.items())}
         if self.errors_top:
             figures["errors"] = [
-                {"kind": "label", "gold": ours, "pred": theirs, "count": count} for (ours, theirs), count in self._errors.most_common(self.errors_top)
+                {"kind": "label", "gold": ours, "pred": theirs, "count": count}
+                for (ours, theirs), count in self._errors.most_common(self.errors_top)
             ]
         return figures
 
 
 def _entity_figures(correct: int, gold: int, predicted: int) -> dict[str, Any]:
-    return {**precision_recall_f1(correct, gold, predicted), "gold_entities": gold, "pred_entities": predicted, "correct": correct}
+    return {
+        **precision_recall_f1(correct, gold, predicted),
+        "gold_entities": gold,
+        "pred_entities": predicted,
+        "correct": correct,
+    }
 
 
 def headline_score(labels: Iterable[tuple[Sequence[str], Sequence[str]]], task: str) -> float:

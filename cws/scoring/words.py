@@ -16,9 +16,13 @@ _BATCH_WORDS = 50_000
 
 def stretches(gold: list[str], pred: list[str]) -> Iterator[tuple[list[str], list[str]]]:
     """Split two segmentations of one text at the cuts that they share."""
-    gold_ends, pred_ends = ({end: count for count, end in enumerate(accumulate(map(len, words)), 1)} for words in (gold, pred))
+    gold_ends, pred_ends = (
+        {end: count for count, end in enumerate(accumulate(map(len, words)), 1)} for words in (gold, pred)
+    )
     cuts = [(count, pred_ends[end]) for end, count in gold_ends.items() if end in pred_ends]
-    for (gold_start, pred_start), (gold_end, pred_end) in zip([(0, 0), *cuts], [*cuts, (len(gold), len(pred))], strict=True):
+    for (gold_start, pred_start), (gold_end, pred_end) in zip(
+        [(0, 0), *cuts], [*cuts, (len(gold), len(pred))], strict=True
+    ):
         if gold_start < gold_end or pred_start < pred_end:
             yield gold[gold_start:gold_end], pred[pred_start:pred_end]
 
@@ -64,12 +68,18 @@ class WordTally:
         correct = np.add.reduceat(found, np.cumsum(sizes[:, 0]) - sizes[:, 0], dtype=np.int64)
         self._counts.append(np.column_stack([correct, sizes]))
         if self.errors_top:
-            self._errors.update((" ".join(ours), " ".join(theirs)) for ours, theirs in stretches(gold, pred) if ours != theirs)
+            self._errors.update(
+                (" ".join(ours), " ".join(theirs)) for ours, theirs in stretches(gold, pred) if ours != theirs
+            )
 
     def figures(self) -> dict[str, Any]:
         correct, gold, pred = self.counts.sum(axis=0).tolist()
         unknown, known = self._gold_words.sum(axis=0)
-        by_vocabulary = {"oov_rate": ratio(unknown.sum(), gold), "oov_recall": ratio(unknown[1], unknown.sum()), "iv_recall": ratio(known[1], known.sum())}
+        by_vocabulary = {
+            "oov_rate": ratio(unknown.sum(), gold),
+            "oov_recall": ratio(unknown[1], unknown.sum()),
+            "iv_recall": ratio(known[1], known.sum()),
+        }
         figures = {
             **precision_recall_f1(correct, gold, pred),
             **(by_vocabulary if self.vocabulary else dict.fromkeys(by_vocabulary)),
@@ -84,7 +94,12 @@ class WordTally:
         }
         if self.errors_top:
             figures["errors"] = [
-                {"kind": "join" if " " not in theirs else "split" if " " not in ours else "shift", "gold": ours, "pred": theirs, "count": count}
+                {
+                    "kind": "join" if " " not in theirs else "split" if " " not in ours else "shift",
+                    "gold": ours,
+                    "pred": theirs,
+                    "count": count,
+                }
                 for (ours, theirs), count in self._errors.most_common(self.errors_top)
             ]
         return figures

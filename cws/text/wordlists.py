@@ -39,7 +39,9 @@ def parse_entry(line: str) -> tuple[str, str]:
     if _FREQUENCY.fullmatch(last):
         return " ".join(fields[:-1]), last
     # A lone capital is more likely part of a name (Vitamin C, iPhone X) than a tag.
-    is_tag = last.lower() in KNOWN_TAGS and not (is_ascii_phrase and last not in KNOWN_TAGS and (len(last) == 1 or last.istitle()))
+    is_tag = last.lower() in KNOWN_TAGS and not (
+        is_ascii_phrase and last not in KNOWN_TAGS and (len(last) == 1 or last.istitle())
+    )
     return " ".join(fields[:-1] if is_tag else fields), ""
 
 
@@ -57,11 +59,17 @@ def _entries(name: str, lines: Iterable[str]) -> Iterator[tuple[int, str, str, s
     for number, line in enumerate(lines, 1):
         word, frequency = parse_entry(line)
         if len(word) > MAX_ENTRY_LENGTH:
-            raise fault(name, number, f"the entry is longer than the limit of {MAX_ENTRY_LENGTH} characters; put one word on each line")
+            raise fault(
+                name,
+                number,
+                f"the entry is longer than the limit of {MAX_ENTRY_LENGTH} characters; put one word on each line",
+            )
         if "\0" in word:
             raise fault(name, number, "the entry holds a NUL, as UTF-16 text does; save the file as UTF-8")
         if ("," in word or ";" in word) and _CSV_ROW.fullmatch(word):
-            raise fault(name, number, "this looks like a row of CSV; separate word, frequency and tag with spaces or tabs")
+            raise fault(
+                name, number, "this looks like a row of CSV; separate word, frequency and tag with spaces or tabs"
+            )
         if word:
             yield number, line, word, frequency
 
@@ -81,7 +89,13 @@ def read_user_dictionary(source: WordSource) -> dict[str, bool]:
             is_zero = bool(frequency) and not frequency.strip("0.")
             allowed[word] = not is_zero
             count, zeros = count + 1, zeros + is_zero
-            if frequency and word[-1].isascii() and not is_zero and "\t" not in line and line.rstrip().endswith(frequency):
+            if (
+                frequency
+                and word[-1].isascii()
+                and not is_zero
+                and "\t" not in line
+                and line.rstrip().endswith(frequency)
+            ):
                 doubtful.append((number, word, frequency))
         if count > 100 and zeros * 2 > count:
             raise InputError(
@@ -91,5 +105,7 @@ def read_user_dictionary(source: WordSource) -> dict[str, bool]:
         if doubtful:
             number, word, frequency = doubtful[0]
             others = f" (and {len(doubtful) - 1} more like it)" if len(doubtful) > 1 else ""
-            notify(f"{name}, line {number}: read as {word!r} with frequency {frequency}{others}; if the number is part of the entry, put a tab after it")
+            notify(
+                f"{name}, line {number}: read as {word!r} with frequency {frequency}{others}; if the number is part of the entry, put a tab after it"
+            )
     return allowed

@@ -31,16 +31,23 @@ def train(job: Job) -> Trained:
         characters = Characters(job)
         names, chain, arrays = list("BMES"), BMES, characters.arrays()
         text = characters.codes.tobytes().decode("utf-32-le", "surrogatepass")
-        examples = [Example(text[a + 1 : b - 1], np.arange(b - a - 2), characters.tags[a + 1 : b - 1]) for a, b in characters.spans.tolist()]
+        examples = [
+            Example(text[a + 1 : b - 1], np.arange(b - a - 2), characters.tags[a + 1 : b - 1])
+            for a, b in characters.spans.tolist()
+        ]
     else:
         names, tags = job.labels()
         chain, arrays = Chain(len(names)), {"vocabulary": pack_words(job.vocabulary)}
-        examples = [Example(*spelled, tags[a:b]) for spelled, (a, b) in zip(_spell(job.table), job.table.spans, strict=True)]
+        examples = [
+            Example(*spelled, tags[a:b]) for spelled, (a, b) in zip(_spell(job.table), job.table.spans, strict=True)
+        ]
     torch.manual_seed(job.seed)
     encoder = _restore(job.init, chain) if job.init else Encoder.pretrained(job.encoder, chain.tags)
     start = _transitions(job.init, chain) if job.init else np.zeros(chain.fan * chain.tags)
     passes = job.passes or PASSES * min(10, -(-_FEWEST_CHARACTERS // sum(len(example.text) for example in examples)))
-    transitions = fit(encoder, start.reshape(chain.fan, -1), chain, examples, passes=passes, seed=job.seed, checkpoint=job.checkpoint)
+    transitions = fit(
+        encoder, start.reshape(chain.fan, -1), chain, examples, passes=passes, seed=job.seed, checkpoint=job.checkpoint
+    )
     description, weights = encoder.dump()
     meta = {"tags": names, "encoder": description, "training": {"passes": passes}}
     return meta, {**arrays, "encoder": weights, "transitions": transitions.ravel()}
@@ -90,4 +97,6 @@ class BertTokens(TokenScorer):
 
     def scores(self, table: TokenTable) -> Array:
         texts, starts = zip(*_spell(table), strict=True)
-        return np.nan_to_num(np.concatenate([scores[own] for scores, own in zip(self.encoder.score(texts), starts, strict=True)]))
+        return np.nan_to_num(
+            np.concatenate([scores[own] for scores, own in zip(self.encoder.score(texts), starts, strict=True)])
+        )

@@ -40,7 +40,9 @@ class Encoder(torch.nn.Module):
             body = transformers.AutoModel.from_pretrained(name, attention_probs_dropout_prob=0.0)
         except (OSError, ValueError, TypeError) as error:
             cause = str(error).strip().splitlines()[0]
-            raise ModelError(f"{name}: cannot load this encoder ({cause}); name a folder or a hub model with --encoder") from None
+            raise ModelError(
+                f"{name}: cannot load this encoder ({cause}); name a folder or a hub model with --encoder"
+            ) from None
         characters = {token: index for token, index in sorted(tokenizer.get_vocab().items()) if len(token) == 1}
         special = {role: getattr(tokenizer, f"{role}_token_id") for role in ("cls", "sep", "pad", "unk")}
         return cls(body, characters, special, tags)
@@ -55,7 +57,9 @@ class Encoder(torch.nn.Module):
         with torch.device("meta"):  # count the weights before allocating them
             if sum(part.numel() for part in transformers.AutoModel.from_config(config).parameters()) > len(stored):
                 raise ValueError("the encoder's weights are incomplete")
-        encoder = cls(transformers.AutoModel.from_config(config).float(), description["characters"], description["special"], tags)
+        encoder = cls(
+            transformers.AutoModel.from_config(config).float(), description["characters"], description["special"], tags
+        )
         torch.nn.utils.vector_to_parameters(stored.float().to(encoder.device), encoder.parameters())
         return encoder
 
@@ -63,7 +67,9 @@ class Encoder(torch.nn.Module):
         """Return a description for JSON, and all the weights as the bits of float16."""
         config = json.loads(self.body.config.to_json_string())
         weights = torch.cat([part.detach().half().flatten().cpu() for part in self.parameters()])
-        return {"config": config, "characters": self.characters, "special": self.special}, weights.numpy().view(np.uint16)
+        return {"config": config, "characters": self.characters, "special": self.special}, weights.numpy().view(
+            np.uint16
+        )
 
     def for_inference(self) -> "Encoder":
         self.body.to(torch.bfloat16 if self.has_bfloat16 else torch.float32)

@@ -73,7 +73,9 @@ def _backpropagate(chain: Chain, scores: torch.Tensor, arcs: torch.Tensor, piece
     values, transitions = scores.detach().cpu().double().numpy(), arcs.detach().cpu().double().numpy()
     by_score, by_arc = np.zeros_like(values), np.zeros_like(transitions)
     for row, piece in enumerate(pieces):
-        by_score[row, piece.positions], arc_part = crf_gradient(chain, values[row, piece.positions], transitions, piece.tags)
+        by_score[row, piece.positions], arc_part = crf_gradient(
+            chain, values[row, piece.positions], transitions, piece.tags
+        )
         by_arc += arc_part
     tokens = sum(len(piece.tags) for piece in pieces)
     scores.backward(torch.from_numpy(by_score / tokens).to(scores))
@@ -112,7 +114,11 @@ def _unfreeze_upper_layers(encoder: Encoder) -> dict[str, torch.nn.Parameter]:
 def _job_digest(encoder: Encoder, ids: list[Array], pieces: list[Example], steps: list[list[int]]) -> str:
     digest = hashlib.sha256(repr(steps).encode())
     starting_point = encoder.body.get_input_embeddings().weight, encoder.head.weight
-    for array in (*ids, *(piece.tags.astype(np.int64) for piece in pieces), *(w.detach().cpu().numpy() for w in starting_point)):
+    for array in (
+        *ids,
+        *(piece.tags.astype(np.int64) for piece in pieces),
+        *(w.detach().cpu().numpy() for w in starting_point),
+    ):
         digest.update(array.tobytes())
     return digest.hexdigest()
 
@@ -141,5 +147,8 @@ class _Checkpoint:
         if self.path and (last or time.monotonic() - self.saved_at >= CHECKPOINT_SECONDS):
             weights = {name: part.data for name, part in self.trained.items()}
             with replacing(self.path) as file:
-                torch.save({"job": self.job, "steps": steps, "weights": weights, "optimiser": self.optimiser.state_dict()}, file)
+                torch.save(
+                    {"job": self.job, "steps": steps, "weights": weights, "optimiser": self.optimiser.state_dict()},
+                    file,
+                )
             self.saved_at = time.monotonic()
