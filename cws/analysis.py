@@ -39,9 +39,10 @@ def _infer(workspace: StringWorkspace, text: str) -> tuple[Inference, slice]:
     """Segment the text as one line. Return its lattice, and where in that the text lies."""
     workspace.spans(text.replace("\n", " "))
     plan, lattice, state = workspace.stages.plan, workspace.stages.lattice, workspace.stages.run.state
-    # The last pad is free to begin a word, which would make two paths of each; a mark of its own forbids that.
+    # The outermost pads have a choice of state, which would repeat each path; a mark of their own removes it.
     gap_marks, penalties = np.array(lattice.marks[: state[SIZE]]), np.array(lattice.penalties)
-    gap_marks[-1], penalties[-1] = len(penalties) - 1, BANNED * (np.arange(penalties.shape[1]) % BMES.tags != S)
+    gap_marks[[0, -1]] = len(penalties) - 1
+    penalties[-1, :-1], penalties[-1, -1] = BANNED, 0  # the last state is S, after S
     used = Lattice(np.asarray(lattice.scores)[: state[SIZE]], lattice.transitions, gap_marks, penalties)
     return Inference(plan.scorer.chain, used, plan.unit), slice(state[FIRST], state[FIRST] + len(text))
 

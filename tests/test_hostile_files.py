@@ -12,8 +12,8 @@ import cws
 
 FUZZ = runpy.run_path(str(ROOT / "tools/fuzz.py"))
 FOUND = [
-    ("dictionary", b"\t\n \t5"),
-    ("corpus", b"\x02[[a/b]c]d]e"),
+    ("model", b"\x00\x02\x00\x80"),  # characters that are no code points
+    ("model", b"\x00\x01\x00\x00"),  # fewer characters than ids
 ]
 
 

@@ -1,5 +1,7 @@
 """`cws tag`."""
 
+import os
+
 import click
 
 from cws.cli import shared
@@ -18,9 +20,8 @@ from cws.text.streams import Encoding
     "-m",
     "--model",
     type=shared.PATH,
-    default="pos",
     metavar="NAME_OR_PATH",
-    help="A tagger, or an HMM in JSON.  [default: pos]",
+    help="A tagger, or an HMM in JSON.  [default: $CWS_MODEL if it is a tagger, or pos]",
 )
 @click.option(
     "--format", type=click.Choice(["text", "pd", "conllu", "columns"]), help="The input format, if it cannot be told."
@@ -41,12 +42,15 @@ from cws.text.streams import Encoding
 @shared.encoding_options
 @shared.common_options
 def command(
-    files: tuple[str, ...], model: str, format: str | None, detail: int, nbest: int | None, decode: str, output: str,
+    files: tuple[str, ...], model: str | None, format: str | None, detail: int, nbest: int | None, decode: str, output: str,
     encoding: str, errors: str, threads: int | None,
 ) -> None:  # fmt: skip
     """Label tokens. Segmented text comes out as word/tag, and columns with one column more."""
     if decode == "posterior" and (detail or nbest):
         raise OptionError("-v and --nbest describe the likeliest paths; leave out --decode posterior")
+    if model is None:
+        from_environment = os.environ.get("CWS_MODEL")
+        model = (from_environment and Model.open(from_environment).task != "seg" and shared.named_model(None)) or "pos"
     shared.protect(output, [model, *(files or "-")])
     shared.limit_threads(threads)
     tagger, codec = Tagger(Model.open(model), decode), Encoding.named(encoding, errors)

@@ -93,9 +93,9 @@ def join_names(sentence: Sentence) -> Sentence:
 
 def with_entities(sentence: Sentence) -> Sentence:
     """Add a column of BIO labels for people, places and organisations, if this is People's Daily."""
-    if sentence.compounds is None:
-        return sentence
     tags = sentence.columns[-1]
+    if sentence.compounds is None or all(tag == "O" or tag[1:2] == "-" for tag in tags):  # word/B-PER has its labels
+        return sentence
     spans = [(at, at + 1, tag) for at, tag in enumerate(tags) if tag in ("ns", "nt")]
     spans += [(start, end, "nr") for start, end in _name_spans(sentence)]
     labels = ["O"] * len(tags)

@@ -5,6 +5,7 @@ millisecond a kernel. When the cache cannot be used, every run compiles for itse
 """
 
 import contextlib
+import ctypes
 import hashlib
 import importlib.util
 import os
@@ -125,6 +126,7 @@ def _explain_wait() -> None:
 def _engine() -> Any:
     import llvmlite.binding as llvm
 
+    llvm.add_symbol("PyLong_AsVoidPtr", ctypes.cast(ctypes.pythonapi.PyLong_AsVoidPtr, ctypes.c_void_p).value)
     return llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
 
 

@@ -85,4 +85,5 @@ class TableScorer(CharacterScorer):
             return str(value)
         if value < len(columns.CLASS_NAMES):
             return columns.CLASS_NAMES[value] if cell.column == columns.CLASS else f"<{columns.CLASS_NAMES[value]}>"
-        return chr(self.characters[value])
+        with self.model.archive.checking():
+            return chr(self.characters[value])

@@ -97,7 +97,8 @@ def count_parameters(
     # An unseen pair of states falls back on the first order, in proportion to the smoothing.
     triples = tally((pairs[:-1] * size + states[2:])[depth[2:] > 1], size, size, size)
     prior = transitions * np.broadcast_to(smoothing[1], transitions.shape).sum(axis=1, keepdims=True)
-    return Parameters(start, transitions, emissions, normalised(triples + prior, transitions))
+    opening = normalised(tally(pairs[depth[1:] == 1], size, size) + prior, transitions)
+    return Parameters(start, opening, emissions, normalised(triples + prior, transitions))
 
 
 def kneser_ney(counts: Array, contexts: Array, context_count: int, lower: Array) -> tuple[Array, Array, Array]:

@@ -50,7 +50,7 @@ class LineError(Exception):
 
 
 def display_name(path: StrPath) -> str:
-    return "<stdin>" if path == "-" else os.fspath(path)
+    return "<stdin>" if os.fspath(path) == "-" else os.fspath(path)
 
 
 def fault(path: StrPath, line: int, cause: str) -> InputError:
@@ -64,7 +64,7 @@ def _compressor(path: StrPath) -> Any:
 
 def _chunks(path: StrPath, size: int) -> Iterator[bytes]:
     """Yield bytes as soon as they arrive."""
-    if path == "-":
+    if os.fspath(path) == "-":
         # Unbuffered, so that a thread that waits here holds no lock when the process ends.
         stdin = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
         yield from iter(lambda: stdin.read(size), b"")

@@ -1,4 +1,5 @@
 import itertools
+import random
 
 import pytest
 from helpers import SAMPLE, SAMPLE_TAGGED, SEGMENTING_KINDS, sentences, write
@@ -78,9 +79,14 @@ def test_adapting_a_tagger_adds_labels(trained):
 
 
 @pytest.mark.parametrize("task", ["seg", "pos"])
-def test_max_size_prunes(task, trained):
-    size = trained(task=task).info()["bytes"] - 5000
-    assert trained(task=task, max_size=size / 1e6).info()["bytes"] <= size
+def test_max_size_prunes(task):
+    draw = random.Random(0)
+    corpus = [
+        [(word, draw.choice("abc")) for word in draw.choices(list(itertools.chain(*sentences(SAMPLE))), k=20)]
+        for _ in range(300)
+    ]
+    size = cws.train(corpus, task=task).info()["bytes"] * 0.9
+    assert 0.9 * size < cws.train(corpus, task=task, max_size=size / 1e6).info()["bytes"] <= size
 
 
 def test_posterior_decoding_gives_legal_labels(trained):

@@ -80,7 +80,7 @@ def test_no_cut_falls_inside_a_grapheme_cluster(text):
 
 
 def test_traditional_and_wide_text_is_cut_like_simplified():
-    assert cws.cut("我們學校的圖書館有３００本書") == ["我們", "學校", "的", "圖書館", "有", "３００", "本", "書"]
+    assert cws.cut("我們學校的圖書館有３００個座位") == ["我們", "學校", "的", "圖書館", "有", "３００", "個", "座位"]
 
 
 def test_a_model_trained_on_traditional_text_reads_both():

@@ -1,0 +1,1 @@
+"""Times cws and its peers in turn, on the same text. Run it with `bin/bench`."""
