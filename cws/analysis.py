@@ -89,13 +89,10 @@ def explain(workspace: StringWorkspace, text: str) -> list[Gap]:
                     for name, scores in parts.get(at, ()):
                         evidence[name] = evidence.get(name, 0) + sign * scores[arc % scorer.chain.width]
         mark, offset = run.marks[gap], gap - where.start
-        gaps.append(
-            Gap(
-                offset, bool(cuts[gap]), None if chances is None else min(float(chances[gap]), 1.0),
-                marks.REASONS.get(mark, "model"), _covered(text, run.marks[where.start :], offset),
-                sorted(((name, nats) for name, nats in evidence.items() if abs(nats) > 1e-9), key=lambda part: -abs(part[1])),
-            )
-        )  # fmt: skip
+        chance = None if chances is None else min(float(chances[gap]), 1.0)
+        span = _covered(text, run.marks[where.start :], offset)
+        ranked = sorted((part for part in evidence.items() if abs(part[1]) > 1e-9), key=lambda part: -abs(part[1]))
+        gaps.append(Gap(offset, bool(cuts[gap]), chance, marks.REASONS.get(mark, "model"), span, ranked))
     return gaps
 
 
@@ -112,7 +109,7 @@ def _covered(text: str, gap_marks: Array, offset: int) -> str:
     mark = gap_marks[offset]
     if mark == marks.FREE:
         return ""
-    if mark in (marks.RULE_CUT, marks.FORBIDDEN_CUT):
+    if mark in (marks.RULE_CUT, marks.TOKEN_CUT, marks.FORBIDDEN_CUT):
         return text[offset - 1 : offset + 1]
     joins = (mark + mark % 2, marks.GRAPHEME_JOIN)
     start = offset - 1 if mark % 2 and gap_marks[offset - 1] in joins else offset

@@ -61,7 +61,7 @@ def load(
             )
         return Tagger(opened, decode)
     try:
-        patterns = tuple(map(re.compile, [keep] if isinstance(keep, str | re.Pattern) else keep))
+        patterns = tuple(re.compile(one) for one in ([keep] if isinstance(keep, str | re.Pattern) else keep))
     except (re.error, OverflowError) as error:
         raise OptionError(f"--keep is not a regular expression ({error}); mend it") from None
     entries = None if user_dict is None else read_user_dictionary(user_dict)

@@ -75,7 +75,8 @@ class HMM:
         required, optional = {"start", "transitions", "emissions"}, {"states", "symbols", "second_order"}
         if not isinstance(fields, dict) or not required <= set(fields) <= required | optional:
             raise InputError(
-                f"{source}: expected the keys start, transitions and emissions, and no others but states, symbols and second_order"
+                f"{source}: expected the keys start, transitions and emissions, "
+                "and no others but states, symbols and second_order"
             )
         try:
             return cls(**fields)
@@ -284,7 +285,7 @@ def _table(field: str, table: Any, axes: list[tuple[str, ...]]) -> Array:
     if isinstance(table, Mapping):
         if unknown := set(table) - set(names):
             raise InputError(
-                f"{field} names {min(map(str, unknown))!r}, which is no state or symbol of this model; check its spelling"
+                f"{field} names {min(map(str, unknown))!r}, which is no state or symbol; check its spelling"
             )
         table = [table.get(name, {} if inner else 0) for name in names]
     if not isinstance(table, list | tuple | np.ndarray) or len(table) != len(names):

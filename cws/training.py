@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -65,11 +64,22 @@ def train(
     base = None if init is None else (init if isinstance(init, Segmenter | Tagger) else load(init)).model
     kind, task = model or (base.kind if base else "crf"), task or (base.task if base else "seg")
     options = {
-        "dev": dev, "model_labelled": model_labelled, "lexicon": lexicon, "template": template, "init": base and base.name,
-        "optimizer": optimizer, "cost": cost, "min_count": min_count, "passes": passes, "max_size": max_size,
-        "direction": direction, "encoder": encoder, "checkpoint": checkpoint, "textbook": textbook or None,
-    }  # fmt: skip
-    given = {name: value for name, value in options.items() if value is not None}
+        "dev": dev,
+        "model_labelled": model_labelled,
+        "lexicon": lexicon,
+        "template": template,
+        "init": base and base.name,
+        "optimizer": optimizer,
+        "cost": cost,
+        "min_count": min_count,
+        "passes": passes,
+        "max_size": max_size,
+        "direction": direction,
+        "encoder": encoder,
+        "checkpoint": checkpoint,
+        "textbook": textbook or None,
+    }
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     _check_options(kind, task, given, base)
     if seed < 0:
         raise OptionError("--seed cannot be negative")
@@ -78,14 +88,27 @@ def train(
     reader = _Reader(format, Encoding.named(encoding, errors), task, kind)
     table = reader.table(groups)
     job = Job(
-        kind, task, table, reader.counts[0], reader.counts[1], _word_lists(lexicon), base, template, optimizer or "online",
-        cost or 1.0, min_count, passes, max_size, direction or "forward", os.fspath(encoder or DEFAULT_ENCODER), checkpoint,
-        textbook, seed,
-    )  # fmt: skip
-    if base:
-        job = replace(job, textbook=bool(base.meta["options"].get("textbook")))
-        if task != "seg" and base.meta["columns"] != len(table.columns) - 1:
-            raise InputError(f"{base.name} reads {base.meta['columns']} columns and a label; give the corpus the same")
+        kind=kind,
+        task=task,
+        table=table,
+        gold_count=reader.counts[0],
+        train_count=reader.counts[1],
+        lexicons=_word_lists(lexicon),
+        init=base,
+        template=template,
+        optimizer=optimizer or "online",
+        cost=cost or 1.0,
+        min_count=min_count,
+        passes=passes,
+        max_size=max_size,
+        direction=direction or "forward",
+        encoder=os.fspath(encoder or DEFAULT_ENCODER),
+        checkpoint=checkpoint,
+        textbook=bool(base.meta["options"].get("textbook")) if base else textbook,
+        seed=seed,
+    )
+    if base and task != "seg" and base.meta["columns"] != len(table.columns) - 1:
+        raise InputError(f"{base.name} reads {base.meta['columns']} columns and a label; give the corpus the same")
     meta, arrays = resolve(KINDS[kind].train if task == "seg" else KINDS[kind].train_tags)(job)
 
     given |= {"seed": seed, "textbook": job.textbook, "checkpoint": None}

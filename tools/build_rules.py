@@ -14,7 +14,7 @@ import regex
 from cws.store import Archive
 from cws.text import rules
 from cws.text.folding import FULL_WIDTH_SHIFT
-from cws.text.marks import FREE, GRAPHEME_JOIN, RULE_CUT, RULE_JOIN, SOFT_JOIN
+from cws.text.marks import FREE, GRAPHEME_JOIN, RULE_CUT, RULE_JOIN, SOFT_JOIN, TOKEN_CUT
 
 ASCII = "".join(map(chr, range(ord("!"), ord("~") + 1)))
 
@@ -50,7 +50,7 @@ CLASS_PATTERNS = {
 }
 EXAMPLES = list(CLASS_PATTERNS)
 
-LETTERS = both(string.ascii_letters) + LETTER + KANA
+LETTERS = both(string.ascii_letters) + LETTER  # KANA stands for scripts that, like Han, run into a URL unspaced
 DIGITS = both(string.digits) + DIGIT
 EXTENDERS = MARK + JOINER + KEYCAP
 STOPS = both("!\"'(),.:;?[]{}") + STOP + APOSTROPHE
@@ -60,7 +60,7 @@ TRAITS = {
     rules.EXTENDS: EXTENDERS,
     rules.PUNCTUATION: PUNCTUATION,
     rules.HAN: HAN,
-    rules.LETTER: LETTERS,
+    rules.LETTER: LETTERS + KANA,
     rules.DIGIT: DIGITS,
 }
 
@@ -121,6 +121,7 @@ TOKENS = [
     (f"({URL}|{EMAIL}){X}*", RULE_JOIN, EVERYTHING),
     (LONG_WORD, RULE_JOIN, HAN),  # shorter runs do form words with Han characters: T恤, 卡拉OK
     (WORD, RULE_JOIN, ""),
+    (f"{KANA}{X}*(({INVISIBLE}{X}*)*{KANA}{X}*)*", RULE_JOIN, ""),
     (f"({NUMBER}|{TIME}|{DATE}|{ISO_MOMENT}|{VERSION}){X}*", RULE_JOIN, ""),
 ]
 
@@ -132,9 +133,9 @@ def pair_mark(left: str, right: str) -> int:
         return GRAPHEME_JOIN
     if left in LONERS + EXTENDERS or right in LONERS:
         return RULE_CUT
-    if left in LETTERS and right in DIGITS:
-        return SOFT_JOIN
-    return RULE_JOIN if {left, right} <= set(LETTERS) or {left, right} <= set(DIGITS) else FREE
+    if any({left, right} <= set(run) for run in (LETTERS, KANA, DIGITS)):
+        return RULE_JOIN
+    return SOFT_JOIN if left in LETTERS + KANA and right in LETTERS + KANA + DIGITS * (left != KANA) else FREE
 
 
 def build_automaton() -> tuple["array[int]", bytes]:
@@ -177,7 +178,7 @@ def build() -> Archive:
     pairs = [
         by_class([pair_mark(left, c) | flag for c, flag in zip(EXAMPLES, opens, strict=True)]) for left in EXAMPLES
     ]
-    edges = [by_class([RULE_CUT * (c in neighbours) for c in EXAMPLES]) for _, _, neighbours in TOKENS]
+    edges = [by_class([TOKEN_CUT * (c in neighbours) for c in EXAMPLES]) for _, _, neighbours in TOKENS]
     tables = rules.Rules(
         classes=classify_code_points(),
         traits=by_class([sum(bit for bit, members in TRAITS.items() if c in members) for c in EXAMPLES]),

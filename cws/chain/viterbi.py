@@ -79,7 +79,10 @@ def viterbi(chain: Chain) -> Kernel:
 
     @kernel
     def best_path(lattice: Lattice, length: int, back: Array, path: Array) -> float:
-        """Write the best tags to `path[:length]` and return their score. `back` is [length, states], of `chain.state_code`."""
+        """Write the best tags to `path[:length]` and return their score.
+
+        `back` is [length, states], of `chain.state_code`.
+        """
         best = scratch(states, lattice.transitions)
         first_step(lattice, best)
         total = recentre(best)

@@ -66,7 +66,7 @@ class _Commands(click.Group):
             mend = _MENDS.get(error.errno or 0, "mend that and try again")
             message, status = f"{error.filename or 'output'}: {(error.strerror or str(error)).lower()}; {mend}", 1
         click.echo(f"cws: error: {' '.join(message.splitlines())}", err=True)
-        context.exit(status)
+        return context.exit(status)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -123,7 +123,8 @@ def load_segmenter(model: str | None, output: str = "-", files: Sequence[str] = 
     protect(output, [model, *(files or "-"), *(path for paths in lists.values() for path in paths)])
     opened = Model.open(model)
     opened.require_segmenter()
-    return load(opened, **{name: list(map(Path, paths)) for name, paths in lists.items() if paths}, **settings)
+    settings |= {name: list(map(Path, paths)) for name, paths in lists.items() if paths}
+    return load(opened, **settings)
 
 
 def protect(output: str, inputs: Iterable[str | None]) -> None:

@@ -42,8 +42,8 @@ from cws.text.streams import Encoding
 @shared.encoding_options
 @shared.common_options
 def command(
-    files: tuple[str, ...], model: str | None, format: str | None, detail: int, nbest: int | None, decode: str, output: str,
-    encoding: str, errors: str, threads: int | None,
+    files: tuple[str, ...], model: str | None, format: str | None, detail: int, nbest: int | None, decode: str,
+    output: str, encoding: str, errors: str, threads: int | None,
 ) -> None:  # fmt: skip
     """Label tokens. Segmented text comes out as word/tag, and columns with one column more."""
     if decode == "posterior" and (detail or nbest):

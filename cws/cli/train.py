@@ -104,7 +104,8 @@ def command(
 def _summary(info: dict[str, Any]) -> str:
     corpus, facts = info["corpus"], info["training"]
     parts = [
-        f"trained {info['kind']} on {corpus['sentences']:,} sentences, {corpus['words']:,} words ({corpus['vocabulary']:,} distinct)"
+        f"trained {info['kind']} on {corpus['sentences']:,} sentences",
+        f"{corpus['words']:,} words ({corpus['vocabulary']:,} distinct)",
     ]
     parts += [f"{info['features']:,} features"] if info["features"] else []
     for key, phrase in (

@@ -13,7 +13,8 @@ TOKEN = re.compile(rf"(\[*)(.+?)(?:\{{[a-z0-9:]+\}})?/({_TAG})((?:\]/?{_TAG})*)"
 _LINE_ID = re.compile(r"\d{8}-\d{2}-\d{3}-\d{3}(/m)?")
 _NAME_TAGS = ("nr", "nrf", "nrg")
 _DOUBLE_SURNAMES = frozenset(
-    "欧阳 司马 诸葛 司徒 上官 令狐 南宫 东方 皇甫 尉迟 公孙 慕容 夏侯 长孙 宇文 端木 西门 呼延 申屠 司空 轩辕 澹台 濮阳 淳于 独孤 闻人 万俟".split()
+    "欧阳 司马 诸葛 司徒 上官 令狐 南宫 东方 皇甫 尉迟 公孙 慕容 夏侯 长孙 "
+    "宇文 端木 西门 呼延 申屠 司空 轩辕 澹台 濮阳 淳于 独孤 闻人 万俟".split()
 )
 ENTITY_TYPES = {"nr": "PER", "nrf": "PER", "nrg": "PER", "ns": "LOC", "nt": "ORG"}
 

@@ -96,8 +96,6 @@ def _find_rows(tables: Tables, shape: Array, columns: Array, first: int, count: 
 
 @cache
 def score_tables(width: int) -> Kernel:
-    lanes = _BLOCK * width
-
     @kernel
     def score(tables: Tables, columns: Array, extent: Array, found: Array, scores: Array) -> None:
         """Fill `scores` [position, width] over the extent. `found` is int32 [shapes * TILE_ROWS]."""

@@ -19,6 +19,7 @@ _get_buffer = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.c_void_p,
 )
 _release_buffer = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(("PyBuffer_Release", ctypes.pythonapi))
 _BufferInfo = ctypes.c_int64 * 10  # Py_buffer, whose first field is the address
+_BUILTIN_NAME = ctypes.create_string_buffer(b"kernel")
 FAULT = -(2**62)  # what a kernel returns when a bounds check fails
 
 
@@ -122,7 +123,7 @@ def _c_function(address: int, kernel: Kernel) -> Callable[[int], Any]:
 @cache  # CPython keeps a pointer to the definition, so it must never be freed
 def _method_definition(address: int) -> Any:
     takes_one_object = 8  # METH_O
-    return (ctypes.c_char_p * 4)(b"kernel", address, takes_one_object, None)
+    return (ctypes.c_int64 * 4)(ctypes.addressof(_BUILTIN_NAME), address, takes_one_object, 0)
 
 
 def allocate(code: str, *shape: int) -> memoryview:

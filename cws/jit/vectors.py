@@ -54,7 +54,7 @@ def load(typing: Any, view: Any, at: Any, lanes: Any) -> Any:
     vector = Vector(view.dtype, lanes.literal_value)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_pointer(context, builder, *arguments[:2], vector), align=1)
+        return builder.load(_pointer(context, builder, arguments[0], arguments[1], vector), align=1)
 
     return vector(view, types.int64, lanes), generate
 
@@ -62,7 +62,7 @@ def load(typing: Any, view: Any, at: Any, lanes: Any) -> Any:
 @primitive
 def store(typing: Any, view: Any, at: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _pointer(context, builder, *arguments[:2], vector), align=1)
+        builder.store(arguments[2], _pointer(context, builder, arguments[0], arguments[1], vector), align=1)
 
     return (types.none(view, types.int64, vector), generate) if vector.dtype == view.dtype else None
 

@@ -45,12 +45,8 @@ def train(job: Job) -> Trained:
     pilots, slots, taken = place(pairs)
     by_slot = np.zeros((2, slots), np.int64)
     by_slot[:, taken] = pairs, gains * _STEPS
-    model = _LanguageModel(
-        *((logs * _STEPS).astype(np.int16) for logs in (np.log(alone), backoff)),
-        pilots,
-        by_slot[0],
-        by_slot[1].astype(np.int16),
-    )
+    alone, backoff = ((logs * _STEPS).astype(np.int16) for logs in (np.log(alone), backoff))
+    model = _LanguageModel(alone, backoff, pilots, by_slot[0], by_slot[1].astype(np.int16))
     return {}, characters.arrays() | model._asdict()
 
 

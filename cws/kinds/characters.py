@@ -1,7 +1,7 @@
 """A segmented corpus as tagged characters, and the alphabet and lexicon that every segmenter holds."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -101,7 +101,7 @@ class Characters:
         """
         job, vocabulary_size = self.job, len(self.job.vocabulary)
         edges = np.unique(np.linspace(0, job.gold_count, FOLDS + 1).astype(int)).tolist()
-        folds = list(zip(edges, edges[1:], strict=False))
+        folds = list(pairwise(edges))
         present = np.zeros((len(folds), len(self.lexicon.slots)), bool)
         for row, (first, last) in zip(present, folds, strict=True):
             row[self.word_slots[self._gold_ids[job.table.tokens_in(first) : job.table.tokens_in(last)]]] = True

@@ -75,8 +75,8 @@ def learn(job: Job) -> tuple[Characters, Template, list[ShapeWeights], Array, di
     for block, old in zip(blocks, inherited, strict=True):
         if old:
             lanes = block.lanes[:, : chain.width // chain.tags]
-            block.of(weights)[np.searchsorted(block.keys, old.keys)[:, None], lanes.ravel()] = old.weights.reshape(
-                len(old.keys), lanes.size, chain.tags
+            block.of(weights)[np.ix_(np.ravel(np.searchsorted(block.keys, old.keys)), lanes.ravel())] = (
+                old.weights.reshape(len(old.keys), lanes.size, chain.tags)
             )
 
     dev = slice(characters.spans[job.train_count - 1, 1], None)

@@ -51,10 +51,11 @@ def train(job: Job) -> Trained:
 
     dev = spans[job.train_count :].tolist()
     labels = np.array(names, object)
-    facts = fit(
-        job, chain, examples, spans, weights, RECIPE,
-        judge=lambda found: headline_score([(labels[tags[a:b]].tolist(), labels[found[a:b]].tolist()) for a, b in dev], job.task),
-    )  # fmt: skip
+
+    def judge(found: Array) -> float:
+        return headline_score([(labels[tags[a:b]].tolist(), labels[found[a:b]].tolist()) for a, b in dev], job.task)
+
+    facts = fit(job, chain, examples, spans, weights, RECIPE, judge)
     facts["weights"] = int(first_rows[-1] - first_rows[0] + chain.fan * bool(template.transitions)) * chain.tags
 
     arrays = {

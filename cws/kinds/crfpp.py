@@ -53,8 +53,9 @@ def import_crfpp(path: StrPath, encoding: Encoding = UTF8) -> Model:
     used = np.repeat([template.per_arc or name[0] != "B" for name in names], sizes)
     keys, values = np.repeat(hash_strings(names)[:, 0], sizes), weights[np.repeat(starts, sizes) + places]
     meta = {
-        "kind": "crf", "task": "columns", "tags": labels, "columns": columns, "template": template.lines, "features": len(names),
-        "corpus": {}, "options": {"imported_from": os.path.basename(path)}, "training": {"weights": count},
+        "kind": "crf", "task": "columns", "tags": labels, "columns": columns, "template": template.lines,
+        "features": len(names), "corpus": {}, "options": {"imported_from": os.path.basename(path)},
+        "training": {"weights": count},
     }  # fmt: skip
     return Model(
         Archive.pack(

@@ -58,7 +58,7 @@ class Job:
             raise InputError(f"the corpus has labels that {self.init.name} lacks; train without --init")
         if len(names) > MAX_TAGS:
             raise InputError(
-                f"the corpus has {len(names)} labels, and the limit is {MAX_TAGS}; check that the label is the last column"
+                f"the corpus has {len(names)} labels, over the limit of {MAX_TAGS}; check that the label comes last"
             )
         return names, np.array([names.index(value) for value in column.values], np.uint8)[column.ids]
 

@@ -125,7 +125,7 @@ def cut_forbidden(run: Run, trie: Trie, folding: Array, costs: Array) -> int:
         if entry_flags(trie, folding, run.codes, start, end) & FORBIDDEN:
             cheapest = 0
             for gap in range(start + 1, end):
-                if run.marks[gap] < FORBIDDEN_CUT and (not cheapest or costs[gap] < costs[cheapest]):
+                if run.marks[gap] <= SOFT_JOIN and (not cheapest or costs[gap] < costs[cheapest]):
                     cheapest = gap
             if cheapest:
                 run.marks[cheapest], status = FORBIDDEN_CUT, REPEAT

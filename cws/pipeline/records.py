@@ -110,8 +110,9 @@ def _locate_field(source: Array, at: int, name: Array) -> tuple[int, int]:
         if depth == 1 and before == _COLON and is_wanted:
             start = at + 1 if byte == _QUOTE else -NO_SUCH_FIELD
         if byte == _QUOTE:
+            may_open = (before == _OPEN) | (before == _COMMA) | (before == _COLON) | (before == _OPEN_LIST)
             end, is_wanted = _skip_string(source, at, name)
-            if end < 0 or not (before == _OPEN or before == _COMMA or before == _COLON or before == _OPEN_LIST):
+            if end < 0 or not may_open:
                 return (end if end < 0 else -NOT_JSON), 0
             at = end - 1
         depth += (byte == _OPEN) + (byte == _OPEN_LIST) - (byte == _CLOSE) - (byte == _CLOSE_LIST)

@@ -71,7 +71,7 @@ class ByteWorkspace:
         if (status := self._program.run()) != FINISHED:
             causes = {
                 reading.UNDECODABLE: encoding.complaint,
-                reading.NO_SUCH_COLUMN: f"there is no column {self._layout.column}; check --column, and that tabs separate the columns",
+                reading.NO_SUCH_COLUMN: f"there is no column {self._layout.column}; --column reads TSV, from 1",
                 reading.NOT_JSON: "this is not a JSON object; --field reads JSON Lines, with one object on each line",
                 reading.NO_SUCH_FIELD: f"there is no field {self._layout.field!r} that holds a string; check --field",
             }

@@ -1,6 +1,5 @@
 """Pairing gold sentences with predicted ones, and checking that they hold the same text."""
 
-import os
 import unicodedata
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -28,17 +27,19 @@ def paired(
     gold_line = pred_line = 0
 
     def mismatch(gold_text: str, pred_text: str) -> InputError:
-        at = len(os.path.commonprefix([gold_text, pred_text]))
+        at = next((at for at, (a, b) in enumerate(zip_longest(gold_text, pred_text)) if a != b), 0)
         return InputError(
             f"{pred_name}, line {pred_line}: the text differs from {gold_name}, line {gold_line} "
-            f"({pred_text[at : at + 10]!r} against {gold_text[at : at + 10]!r}); predict from the gold's own text, line for line"
+            f"({pred_text[at : at + 10]!r} against {gold_text[at : at + 10]!r}); "
+            "predict from the gold's own text, line for line"
         )
 
     for count, (gold, pred) in enumerate(zip_longest(golden, predicted)):
         if gold is None or pred is None:
             longer, extra, shorter = (pred_name, pred, gold_name) if gold is None else (gold_name, gold, pred_name)
             raise InputError(
-                f"{longer}, line {extra.line}: {shorter} has ended, after {count} lines of text; give both the same number of lines"
+                f"{longer}, line {extra.line}: {shorter} has ended, after {count} lines of text; "
+                "give both the same number of lines"
             )
         gold_line, pred_line = gold.line, pred.line
         if gold.words == pred.words and not (gold_ahead or pred_ahead) and gold.spaces is None:

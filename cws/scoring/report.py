@@ -12,11 +12,24 @@ from cws.scoring.words import stretches
 
 Results = Sequence[Mapping[str, Any]]
 _LABELS = {
-    "precision": "Precision", "recall": "Recall", "f1": "F1", "f1_interval": "  95% interval", "accuracy": "Accuracy",
-    "accuracy_interval": "  95% interval", "p_value": "p against the first", "oov_rate": "OOV rate", "oov_recall": "OOV recall",
-    "iv_recall": "IV recall", "oov_accuracy": "OOV accuracy", "gold_words": "Gold words", "pred_words": "Predicted words",
-    "gold_entities": "Gold entities", "pred_entities": "Predicted entities", "correct": "Correct", "tokens": "Tokens",
-}  # fmt: skip
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "f1_interval": "  95% interval",
+    "accuracy": "Accuracy",
+    "accuracy_interval": "  95% interval",
+    "p_value": "p against the first",
+    "oov_rate": "OOV rate",
+    "oov_recall": "OOV recall",
+    "iv_recall": "IV recall",
+    "oov_accuracy": "OOV accuracy",
+    "gold_words": "Gold words",
+    "pred_words": "Predicted words",
+    "gold_entities": "Gold entities",
+    "pred_entities": "Predicted entities",
+    "correct": "Correct",
+    "tokens": "Tokens",
+}
 
 
 def _cell(key: str, value: Any) -> str:
@@ -76,7 +89,8 @@ def _chart(results: Results) -> str:
     parts = []
     for tick in (low + (high - low) * step / 4 for step in range(5)):
         parts.append(
-            f'<path class="grid" d="M{x(tick)} 0V{height - 22}"/><text x="{x(tick)}" y="{height - 6}" text-anchor="middle">{100 * tick:.1f}</text>'
+            f'<path class="grid" d="M{x(tick)} 0V{height - 22}"/>'
+            f'<text x="{x(tick)}" y="{height - 6}" text-anchor="middle">{100 * tick:.1f}</text>'
         )
     for row, (result, (start, end)) in enumerate(zip(results, intervals, strict=True)):
         y = 44 * row + 30
@@ -84,7 +98,8 @@ def _chart(results: Results) -> str:
         parts.append(
             f'<path class="interval" d="M{x(start)} {y}H{x(end)}"/><circle cx="{x(result[key])}" cy="{y}" r="5"/>'
         )
-    return f'<h2>{_LABELS[key]}, with its 95% interval</h2><svg viewBox="0 0 700 {height}" role="img" aria-label="Scores">{"".join(parts)}</svg>'
+    drawing = f'<svg viewBox="0 0 700 {height}" role="img" aria-label="Scores">{"".join(parts)}</svg>'
+    return f"<h2>{_LABELS[key]}, with its 95% interval</h2>{drawing}"
 
 
 def _aligned(pair: Pair, is_tagged: bool) -> list[Any]:

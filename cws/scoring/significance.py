@@ -42,7 +42,5 @@ def paired_p_value(first: Any, second: Any, seed: int = 0) -> float:
     observed, as_large = abs(_f1(first_total) - _f1(second_total)), 0
     for _ in range(RESAMPLES // _AT_ONCE):
         swapped = random.binomial(repeats, 0.5, (_AT_ONCE, len(rows))) @ rows
-        as_large += np.count_nonzero(
-            np.abs(_f1(first_total + swapped) - _f1(second_total - swapped)) >= observed - 1e-12
-        )
+        as_large += np.sum(np.abs(_f1(first_total + swapped) - _f1(second_total - swapped)) >= observed - 1e-12)
     return (int(as_large) + 1) / (RESAMPLES + 1)

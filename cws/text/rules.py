@@ -46,12 +46,14 @@ def mark_spaces(classes: Array, extent: Array, marks: Array) -> None:
 @kernel
 def _longest_token(rules: Rules, classes: Array, start: int) -> tuple[int, int]:
     """Return the kind and the end of the longest token at `start`. Whitespace ends every token."""
-    state, at, kind, end = START, start, 0, start
-    while state != DEAD and at - end < PATIENCE:
+    state, at, kind, end, matched = START, start, 0, start, start
+    while state != DEAD and at - matched < PATIENCE:
         state = rules.moves[state * 256 + classes[at]]
         at += 1
-        if rules.tokens[state] and rules.pairs[classes[at - 1] * 256 + classes[at]] & 15 < RULE_JOIN:
-            kind, end = rules.tokens[state], at
+        if rules.tokens[state]:
+            matched = at
+            if rules.pairs[classes[at - 1] * 256 + classes[at]] & 15 < RULE_JOIN:  # not within a run or a cluster
+                kind, end = rules.tokens[state], at
     return kind, end
 
 
@@ -91,5 +93,5 @@ def _mark_token(rules: Rules, classes: Array, at: int, before: int, marks: Array
             before = choose(extends, before, classes[inside])
         edge = rules.edges[kind * 256 + classes[end]]
         if marks[at] == SOFT_JOIN and rules.pairs[classes[end] * 256 + before] & 15 == SOFT_JOIN:
-            edge = SOFT_JOIN  # digits between letters, as in H1N1, are no number with a unit
+            edge = max(edge, SOFT_JOIN)  # digits between letters, as in H1N1, are no number with a unit
         at = end

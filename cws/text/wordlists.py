@@ -106,6 +106,7 @@ def read_user_dictionary(source: WordSource) -> dict[str, bool]:
             number, word, frequency = doubtful[0]
             others = f" (and {len(doubtful) - 1} more like it)" if len(doubtful) > 1 else ""
             notify(
-                f"{name}, line {number}: read as {word!r} with frequency {frequency}{others}; if the number is part of the entry, put a tab after it"
+                f"{name}, line {number}: read as {word!r} with frequency {frequency}{others}; "
+                "if the number is part of the entry, put a tab after it"
             )
     return allowed

@@ -17,7 +17,8 @@ from cws.pipeline.strings import StringWorkspace
 from cws.run import FIRST, SIZE
 
 MOST_F1_LOST = 0.0005
-WIDE = "U1:%x[0,0]\nU2:%x[-2,0]/%x[-1,0]/%x[0,0]/%x[1,0]/%x[2,0]\nU3:%x[-8,1]/%x[8,0]\nUbias\nB\nB1:%x[0,0]\nB2:%x[-1,1]/%x[1,0]"
+WIDE = "U1:%x[0,0]\nU2:%x[-2,0]/%x[-1,0]/%x[0,0]/%x[1,0]/%x[2,0]\n"
+WIDE += "U3:%x[-8,1]/%x[8,0]\nUbias\nB\nB1:%x[0,0]\nB2:%x[-1,1]/%x[1,0]"
 
 
 def train_keeping_floats(monkeypatch, corpus, **options):

@@ -13,18 +13,17 @@ from cws.text.rules import rules
 
 CASES = [json.loads(line) for line in (ROOT / "tests/cases.jsonl").read_text(encoding="utf-8").splitlines()]
 UNSPLIT = (
-    "3.14 1,200.50 12.5% 6.02e23 1.5E-3 ３６．８ １，２００ ９９％ 2031-03-09 2030/11/27 27/11/2030 09:30:15 １２：３０ 2031-W10-3 "
+    "3.14 1,200.50 12.5% 6.02e23 1.5E-3 ３６．８ １，２００ ９９％ 2031-03-09 2030/11/27 "
+    "27/11/2030 09:30:15 １２：３０ 2031-W10-3 "
     "2031-03-09T10:15:00.250+08:00 20310309T101500Z v1.2.3 3.12.0rc1 2.0.0-beta.1 192.168.0.1 MP3 H1N1 don't Node.js "
-    "Zürich cafe\u0301 Ελλάδα Москва ＡＢＣ カタカナ 한국어 inter\u00adnational zero\u200bwidth 葛\U000e0100"
+    f"{'9' * 300}.5 Zürich cafe\u0301 Ελλάδα "
+    "Москва ＡＢＣ カタカナ 한국어 inter\u00adnational zero\u200bwidth 葛\U000e0100"
 ).split()
 WHOLE = (
-    (
-        "https://example.com/a_(b)?x=1&y=2#z www.example.org/路 ftp://me:pw@host:21/f http://[::1]:80/ a.b+c@mail.example.co.uk "
-        "👨‍👩‍👧‍👦 👍🏽 🇧🇷 ❤️ 1️⃣ 🏴\U000e0067\U000e0062\U000e007f Marisol ( 「 ！ \u200b"
-    )
-    .replace("/路", "")
-    .split()
-)
+    "https://example.com/a_(b)?x=1&y=2#z www.example.org ftp://me:pw@host:21/f "
+    "http://[::1]:80/ a.b+c@mail.example.co.uk "
+    "👨‍👩‍👧‍👦 👍🏽 🇧🇷 ❤️ 1️⃣ 🏴\U000e0067\U000e0062\U000e007f Marisol ( 「 ！ \u200b"
+).split()
 
 
 def cuts_of(segmenter, text):
@@ -63,6 +62,8 @@ def test_rules_hold_for_every_kind(kind, trained):
         "a@b.cn , c@d.cn ;",
         "好 \u200b 好",
         "end . Next",
+        "サイトは https://a.jp/x です",
+        f"见 https://a.cn/?t={'a1' * 50}{'b' * 300} 。",
     ],
 )
 def test_where_tokens_end(expected):

@@ -8,12 +8,21 @@ from cws.text.wordlists import parse_entry, read_user_dictionary, read_words
 @pytest.mark.parametrize(
     ("line", "word", "frequency"),
     [
-        ("云计算", "云计算", ""), ("云计算 5 NZ", "云计算", "5"), ("云计算 nz", "云计算", ""), ("云计算　5", "云计算", "5"),
-        ("云计算\t\tmine", "云计算", ""), ("字符串 \t 395499", "字符串", "395499"), ("Buenos Aires", "Buenos Aires", ""),
-        ("华为 Mate", "华为 Mate", ""), ("iPhone X", "iPhone X", ""), ("Windows 11", "Windows", "11"),
-        ("Windows 11\t", "Windows 11", ""), ("360", "360", ""), ('"甲,""乙"""\t3', '甲,"乙"', "3"),
+        ("云计算", "云计算", ""),
+        ("云计算 5 NZ", "云计算", "5"),
+        ("云计算 nz", "云计算", ""),
+        ("云计算　5", "云计算", "5"),
+        ("云计算\t\tmine", "云计算", ""),
+        ("字符串 \t 395499", "字符串", "395499"),
+        ("Buenos Aires", "Buenos Aires", ""),
+        ("华为 Mate", "华为 Mate", ""),
+        ("iPhone X", "iPhone X", ""),
+        ("Windows 11", "Windows", "11"),
+        ("Windows 11\t", "Windows 11", ""),
+        ("360", "360", ""),
+        ('"甲,""乙"""\t3', '甲,"乙"', "3"),
     ],
-)  # fmt: skip
+)
 def test_lines_as_people_write_them(line, word, frequency):
     assert parse_entry(line) == (word, frequency)
 
