@@ -154,21 +154,19 @@ def attempt(target, content):
 
 if __name__ == "__main__":
     import importlib
+    import inspect
 
     import atheris
 
-    # Kernels must keep their own bytecode, so only the modules without any are instrumented.
-    watched = [
-        "cws.corpus",
-        "cws.features.template",
-        "cws.text.wordlists",
-        "cws.text.streams",
-        "cws.store",
-        "cws.model",
-    ]
-    with atheris.instrument_imports(include=watched, exclude=["cws.jit", "cws.chain", "cws.kinds"]):
-        for module in watched:
-            importlib.import_module(module)
+    # Numba must see kernels' own bytecode, so only the parsers' plain functions are instrumented.
+    parsers = "corpus.columns corpus.conllu corpus.detect corpus.peoples_daily corpus.sentence corpus.spaced"
+    for name in f"{parsers} features.template text.streams text.wordlists store model".split():
+        module = importlib.import_module(f"cws.{name}")
+        own = [value for value in vars(module).values() if getattr(value, "__module__", "") == module.__name__]
+        methods = [method for value in own if inspect.isclass(value) for method in vars(value).values()]
+        for function in filter(inspect.isfunction, own + methods):
+            if function.__code__.co_filename == module.__file__:
+                atheris.instrument_func(function)
     chosen = sys.argv.pop(1)
     atheris.Setup(sys.argv, lambda content: attempt(chosen, content) and None)
     atheris.Fuzz()
