@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
@@ -23,7 +22,7 @@ from cws.kinds.job import MAX_TAGS
 from cws.kinds.scorers import IMPOSSIBLE
 from cws.learn.baum_welch import log_likelihoods, reestimate
 from cws.learn.counting import MAX_SECOND_ORDER_STATES, Parameters, count_parameters, normalised
-from cws.model import Model
+from cws.model import Model, is_json
 from cws.notices import progress
 from cws.store import Archive, require
 from cws.text.streams import ALWAYS_UTF8, fault, read_lines
@@ -66,7 +65,7 @@ class HMM:
     @classmethod
     def load(cls, source: StrPath) -> "HMM":
         """Read a JSON file whose keys are the constructor's arguments, or a trained hmm1 or hmm2 model."""
-        if not os.fspath(source).lower().endswith(".json"):
+        if not is_json(source):
             return cls._from_model(Model.open(source))
         try:
             fields = json.loads("\n".join(read_lines(source, ALWAYS_UTF8)))
@@ -86,9 +85,7 @@ class HMM:
     @classmethod
     def _from_model(cls, model: Model) -> "HMM":
         if "hmm start" not in model.archive.arrays:
-            raise ModelError(
-                f"{model.name} is not a classic HMM; use an hmm1 model, hmm2 --textbook, or a file named *.json"
-            )
+            raise ModelError(f"{model.name} is not a classic HMM; use an hmm1 model, hmm2 --textbook, or JSON")
         with model.archive.checking():
             symbols = model.meta.get("symbols")
             if model.task == "seg":
@@ -168,6 +165,8 @@ class HMM:
 
     def sample(self, length: int, count: int = 1, seed: int = 0) -> list[list[tuple[str, str]]]:
         """Generate `count` sequences of (symbol, state)."""
+        if min(length, count, seed) < 0:
+            raise OptionError("the length, the count and the seed cannot be negative")
         start, first, emissions, second = (
             None if p is None else np.cumsum(p, axis=-1).tolist() for p in self.parameters
         )
@@ -229,7 +228,7 @@ class HMM:
         return "{\n" + ",\n".join(fields) + "\n}\n"
 
     def save(self, path: StrPath) -> None:
-        """Write the model as JSON. Name the file *.json."""
+        """Write the model as JSON."""
         with replacing(path) as file:
             file.write(self.to_json().encode())
 

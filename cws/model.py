@@ -2,6 +2,7 @@
 
 import os
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,14 @@ _DESCRIBED = ("kind", "task", "tags", "corpus", "options", "training", "features
 
 def bundled_names() -> list[str]:
     return sorted(path.stem for path in BUNDLED_FOLDER.glob("*.cws"))
+
+
+def is_json(path: StrPath) -> bool:
+    """Say whether a file is a general HMM's parameters, whatever its name."""
+    if os.fspath(path).lower().endswith(".json") or not os.path.isfile(path):
+        return os.fspath(path).lower().endswith(".json")
+    with open(path, "rb") as file:
+        return file.read(64).removeprefix(BOM_UTF8).lstrip().startswith(b"{")
 
 
 def pack_words(words: Iterable[str]) -> bytes:
@@ -55,7 +64,7 @@ class Model:
             return cls(Archive.open(BUNDLED_FOLDER / f"{source}.cws"), source)
         if not os.path.exists(source):
             raise ModelError(f"{source}: no such model; give a path, or one of {', '.join(bundled_names())}")
-        if os.fspath(source).lower().endswith(".json"):
+        if is_json(source):
             from cws.markov import HMM
 
             return HMM.load(source).as_model(os.fspath(source))

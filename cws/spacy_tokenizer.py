@@ -35,8 +35,8 @@ class Tokenizer:
 
     def to_bytes(self, **_: Any) -> bytes:
         model, entries = self._loaded().model, self._loaded().plan.options.entries or {}
-        lines = [f"{word}\t{int(allowed)}" for word, allowed in entries.items()]
-        header = json.dumps({"bundled": model.bundled_as, "entries": lines}).encode()
+        frequencies = {word: int(allowed) for word, allowed in entries.items()}
+        header = json.dumps({"bundled": model.bundled_as, "entries": frequencies}).encode()
         return header + b"\n" + (b"" if model.bundled_as else bytes(model.archive.content))
 
     def from_bytes(self, data: bytes, **_: Any) -> "Tokenizer":

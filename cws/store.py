@@ -38,9 +38,7 @@ class Archive:
     def __init__(self, content: Any, name: str) -> None:
         self.name, self.content = name, memoryview(content)
         if self.content[: len(MAGIC)] != MAGIC[: len(self.content)] or not self.content:
-            raise ModelError(
-                f"{name}: not a cws model; make one with cws train, or list the bundled ones with cws info"
-            )
+            raise ModelError(f"{name}: not a cws model; make one with cws train or cws convert")
         with self.checking():
             _, version, self.checksum, header_size = _PREFIX.unpack_from(content)
             if version > FORMAT_VERSION:

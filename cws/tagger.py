@@ -10,7 +10,7 @@ from cws.chain.sequence import Inference, free_lattice
 from cws.chain.topology import Chain, Lattice
 from cws.chain.viterbi import viterbi
 from cws.corpus.loading import sentence_from
-from cws.corpus.sentence import Sentence
+from cws.corpus.sentence import Sentence, is_span_label
 from cws.corpus.table import TokenTable
 from cws.errors import ModelError, OptionError, SequenceError
 from cws.files import StrPath
@@ -172,9 +172,7 @@ class Tagger:
         arcs = np.where(inference.lattice.transitions < IMPOSSIBLE / 2, IMPOSSIBLE, 0.0).reshape(
             -1, chain.tags, chain.tags
         )
-        is_chunked = all(tag == "O" or tag.partition("-")[0] in tuple("BIMES") for tag in tags) and any(
-            tag[0] == "B" for tag in tags
-        )
+        is_chunked = all(map(is_span_label, tags)) and any(tag[0] == "B" for tag in tags)
         for index, tag in enumerate(tags if is_chunked else ()):
             for before, earlier in enumerate(tags):
                 arcs[:, before, index] -= len(votes) * (not _may_follow(earlier, tag, tags))

@@ -159,7 +159,7 @@ def _check_options(kind: str, task: str, given: dict[str, Any], base: Model | No
     for name, value in given.items():
         flag = _FLAGS.get(name, "--" + name.replace("_", "-"))
         conflicts = {
-            f"--model {kind}": name not in KINDS[kind].options.split(),
+            f"the kind {kind}": name not in KINDS[kind].options.split(),
             f"--task {task}": task != "seg" and name == "lexicon",
             "--optimizer lbfgs": is_exact and name == "dev",
             "the online optimiser (see --optimizer)": not is_exact and name == "cost",
@@ -168,7 +168,7 @@ def _check_options(kind: str, task: str, given: dict[str, Any], base: Model | No
         if conflict := next((other for other, clashes in conflicts.items() if clashes), None):
             raise OptionError(f"{flag} has no meaning with {conflict}; leave it out")
         if isinstance(value, int | float) and not 0 < value < 1e12:
-            raise OptionError(f"{flag} must be above 0")
+            raise OptionError(f"{flag} must be a finite number above 0")
     if base and (base.kind, base.task) != (kind, task):
         raise ModelError(
             f"{base.name} is a {base.kind} model for {base.task}; with --init, leave out --model and --task"
@@ -209,6 +209,7 @@ class _Reader:
 
     def _checked(self, name: str, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         count = words = characters = unspaced = 0
+        worst = (0.0, 1)  # the longest mean word, and its line
         for sentence in sentences:
             width = len(sentence.columns) + 1
             self._width = self._width or width
@@ -218,15 +219,14 @@ class _Reader:
                     sentence.line,
                     f"{width} columns where earlier sentences have {self._width}; give them all the same",
                 )
-            count, words, characters = count + 1, words + len(sentence.words), characters + len("".join(sentence.words))
+            length = len("".join(sentence.words))
+            count, words, characters = count + 1, words + len(sentence.words), characters + length
+            if length > worst[0] * len(sentence.words):
+                worst = length / len(sentence.words), sentence.line
             unspaced += len(sentence.words) == 1
             yield sentence
         if not count:
             raise InputError(f"{name}: the corpus is empty; give a file of segmented sentences")
         is_unspaced = unspaced > 0.9 * count and self.kind != "maxmatch"  # which can learn from a word list
         if self.task == "seg" and (is_unspaced or characters > _LONGEST_MEAN_WORD * words):
-            raise fault(
-                name,
-                1,
-                "there are hardly any spaces between words, so this is probably raw text; train on a segmented corpus",
-            )
+            raise fault(name, worst[1], "too few spaces, so this is probably raw text; train on a segmented corpus")

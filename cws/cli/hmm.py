@@ -12,7 +12,7 @@ from cws.markov import HMM
 from cws.notices import notify
 from cws.text.streams import Encoding, display_name
 
-_MODEL_HELP = "An HMM in a *.json file, or a trained hmm1 or hmm2 --textbook model."
+_MODEL_HELP = "An HMM in JSON, or a trained hmm1 or hmm2 --textbook model."
 _model_option = click.option("-m", "--model", type=shared.PATH, metavar="PATH", help=_MODEL_HELP)
 _seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, help="[default: 0]")
 

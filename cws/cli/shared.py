@@ -16,7 +16,7 @@ from cws.text.streams import Encoding, fault, open_output
 LOCAL_MODEL = "model.cws"
 CORPUS_FORMATS = ("text", "pd", "conllu", "bmes", "columns")
 PATH = click.Path(allow_dash=True, readable=False)  # the commands report a bad path as bad input
-POSITIVE = click.IntRange(min=1)
+POSITIVE = click.IntRange(1, 10**9)
 
 
 class _Text(click.types.StringParamType):
@@ -95,7 +95,9 @@ dictionary_options = options(
         help="Words to prefer, in jieba's format. Repeatable.",
     ),
     click.option("--force-dict", multiple=True, type=PATH, metavar="FILE", help="Words that always win. Repeatable."),
-    click.option("--keep", multiple=True, type=TEXT, metavar="REGEX", help="Keep each match as one word. Repeatable."),
+    click.option(
+        "--keep", multiple=True, type=TEXT, metavar="REGEX", help="Never cut a match, except at whitespace. Repeatable."
+    ),
     click.option("--no-rules", is_flag=True, help="Drop the rules for numbers, URLs, emoji and so on."),
 )
 

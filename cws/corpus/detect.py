@@ -3,8 +3,10 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from cws.corpus import columns, conllu, peoples_daily
+from cws.corpus.sentence import blocks
 from cws.errors import InputError
 from cws.files import StrPath
 from cws.text.streams import COMPRESSORS, display_name
@@ -42,23 +44,34 @@ def detect_format(path: StrPath, sample: list[str], task: str) -> str:
         return "pd"
     if sum(not token.isascii() for token in tagged) > 0.1 * len(tokens) or len(tagged) > 0.5 * len(tokens):
         raise doubt("only some of its words look like word/tag")
-    if task != "seg":  # a tagger needs labels, which spaced text lacks
-        return "columns"
+    if task != "seg":  # a tagger needs labels, so only a ragged file without tabs is taken for spaced text
+        is_ragged = _commonest(len(line.split()) for line in lines)[1] < 0.5 * len(lines)
+        return "text" if is_ragged and not any("\t" in line for line in lines) else "columns"
 
-    rows = [columns.split_fields(line) or [line] for line in lines if not line.startswith("# ")] or [[""]]
+    lines = [line for line in lines if not line.startswith("# ")] or lines
+    rows = [columns.split_fields(line) or [line] for line in lines]
     labelled = [row for row in rows if len(row) > 1 and _LABEL.fullmatch(row[-1])]
-    width, regular = Counter(map(len, rows)).most_common(1)[0]
-    if len(labelled) < 0.8 * len(rows) or regular < 0.8 * len(rows):
-        if width > 1 and regular == len(rows) > 2 and all("\t" in line.strip() for line in lines):
+    if len(labelled) < 0.8 * len(rows) or _commonest(map(len, rows))[1] < 0.8 * len(rows):
+        tabs, regular = _commonest(line.strip().count("\t") for line in lines)
+        if tabs and regular > max(2, 0.9 * len(lines)):
             raise doubt("its lines are rows of a table")
-        return "text"
-    of_characters = sum(len(row[0]) == 1 for row in labelled) >= 0.9 * len(labelled)
-    if of_characters and sum(bool(columns.BOUNDARY_LABEL.fullmatch(row[-1])) for row in labelled) >= 0.9 * len(
-        labelled
-    ):
+        return "columns" if is_one_column(sample) else "text"
+    if sum(len(row[0]) == 1 for row in labelled) >= 0.9 * len(labelled):
+        if sum(bool(columns.BOUNDARY_LABEL.fullmatch(row[-1])) for row in labelled) < 0.9 * len(labelled):
+            raise doubt("it labels characters, but not with B, M, E and S")
         return "bmes"
-    if of_characters:
-        raise doubt("it labels characters, but not with B, M, E and S")
     if all("\t" in line for line in lines) and not all(row[0].isdecimal() for row in labelled):
         return "columns"
     raise doubt("it could be spaced text or columns")
+
+
+def is_one_column(sample: list[str]) -> bool:
+    """Say whether each line is one short token, in runs between empty lines."""
+    lengths = [len(block) for _, block in blocks(enumerate(sample))]
+    tokens = "\n".join(sample).split()
+    is_token_a_line = len(tokens) == sum(lengths) and len("".join(tokens)) < 5 * len(tokens)
+    return is_token_a_line and len(lengths) > 1 and min(lengths[0], sum(lengths) / len(lengths)) >= 3
+
+
+def _commonest(values: Iterable[int]) -> tuple[int, int]:
+    return Counter(values).most_common(1)[0]

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from cws.corpus import read_corpus
+from cws.corpus.detect import SAMPLE_LINES, detect_format
 from cws.corpus.peoples_daily import with_entities
-from cws.corpus.sentence import Sentence
+from cws.corpus.sentence import Sentence, is_span_label
 from cws.errors import InputError
 from cws.files import StrPath
 from cws.text.streams import UTF8, Encoding, display_name, fault, read_lines
@@ -38,14 +40,15 @@ def sentences_of(
                 sentence._replace(words=[word for word in sentence.words if word.strip()]) for sentence in sentences
             )
     for sentence in sentences:
-        if sentence.words:
-            if task != "seg" and not sentence.columns:
-                raise fault(
-                    name_of(source),
-                    sentence.line,
-                    f"--task {task} needs a label for each token; use word/tag or columns",
-                )
-            yield with_entities(sentence) if task == "ner" else sentence
+        if not sentence.words:
+            continue
+        if task != "seg" and not sentence.columns:
+            raise fault(name_of(source), sentence.line, f"--task {task} needs labels; use word/tag or columns")
+        if task == "ner":
+            sentence = with_entities(sentence)
+            if odd := next((label for label in set(sentence.columns[-1]) if not is_span_label(label)), None):
+                raise fault(name_of(source), sentence.line, f"{odd!r} is no entity label; put BIO, BIOES or BMES last")
+        yield sentence
 
 
 def sentence_from(item: Any, number: int) -> Sentence:
@@ -67,14 +70,18 @@ def sources_of(corpus: Corpus) -> list[Any]:
 
 
 def read_vocabulary(source: WordSource, encoding: Encoding = UTF8) -> set[str]:
-    """Read a word list or a segmented corpus, whichever the file is."""
+    """Read a word list, which is UTF-8 as all dictionaries are, or else a segmented corpus."""
     if not isinstance(source, str | os.PathLike):
         return {os.fspath(word) for word in source}
-    sample = (
-        [line for line in islice(read_lines(source, encoding), 300) if line.strip()] if os.path.isfile(source) else []
-    )
-    words = [parse_entry(line)[0] for line in sample]
-    is_list = sum(" " not in word and "/" not in word for word in words) > 0.8 * len(words)
-    if is_list and sum(len(word) == 1 or word.isdecimal() for word in words if "\t" in sample[0]) < 0.8 * len(words):
-        return set(read_words(read_lines(source, encoding)))
+    if os.path.isfile(source) and _is_word_list(source, encoding):  # a pipe can be read only once
+        return set(read_words(source))
     return {word for sentence in sentences_of(source, None, encoding) for word in sentence.words}
+
+
+def _is_word_list(path: StrPath, encoding: Encoding) -> bool:
+    sample = list(islice(read_lines(path, encoding._replace(errors="replace")), SAMPLE_LINES))
+    with suppress(InputError):  # a list with frequencies looks like a doubtful table
+        if detect_format(path, sample, "seg") in ("pd", "conllu", "bmes"):
+            return False
+    words = [parse_entry(line)[0] for line in sample if line.strip()]
+    return sum(" " not in word for word in words) > 0.8 * len(words)

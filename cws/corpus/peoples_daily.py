@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from cws.corpus.sentence import Lines, Sentence, Span
+from cws.corpus.sentence import Lines, Sentence, Span, is_span_label
 from cws.errors import InputError
 from cws.files import StrPath
 from cws.text.streams import fault
@@ -95,7 +95,7 @@ def join_names(sentence: Sentence) -> Sentence:
 def with_entities(sentence: Sentence) -> Sentence:
     """Add a column of BIO labels for people, places and organisations, if this is People's Daily."""
     tags = sentence.columns[-1]
-    if sentence.compounds is None or all(tag == "O" or tag[1:2] == "-" for tag in tags):  # word/B-PER has its labels
+    if sentence.compounds is None or all(map(is_span_label, tags)):  # word/B-PER has its labels
         return sentence
     spans = [(at, at + 1, tag) for at, tag in enumerate(tags) if tag in ("ns", "nt")]
     spans += [(start, end, "nr") for start, end in _name_spans(sentence)]

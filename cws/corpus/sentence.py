@@ -36,6 +36,10 @@ def blocks(lines: Lines) -> Iterator[tuple[int, list[str]]]:
         yield number + 1 - len(block), block
 
 
+def is_span_label(label: str) -> bool:
+    return label.partition("-")[0] in ("B", "I", "M", "E", "S") or label == "O"
+
+
 def labelled_spans(labels: Sequence[str]) -> list[Span]:
     """Read BIO, BIOES or BMES labels as conlleval does: a stray I opens a span."""
     spans: list[Span] = []

@@ -27,8 +27,7 @@ def _format_of(path: StrPath, lines: list[str], labelled: bool, task: str) -> st
     widths = {len(row) for row in rows if row}
     if len(widths) == 1 and task == "columns":
         return "columns" if labelled or (len(rows) > 1 and max(widths) <= 2) else "text"
-    is_one_column = widths == {1} and len(rows) > 3 and all(rows[:3]) and [] in rows
-    return "columns" if is_one_column else "text"
+    return "columns" if detect.is_one_column(lines) else "text"
 
 
 def read_tokens(

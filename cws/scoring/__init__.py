@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from cws.corpus.loading import is_path, name_of, read_vocabulary, sentences_of
-from cws.corpus.sentence import Sentence
+from cws.corpus.sentence import Sentence, is_span_label
 from cws.errors import InputError, OptionError
 from cws.scoring.alignment import Pair, paired
 from cws.scoring.significance import f1_interval, paired_p_value
@@ -60,7 +60,8 @@ def compare(
         model = "pos" if task == "pos" else DEFAULT_MODEL
     opened = None if model is None else getattr(model, "model", None) or Model.open(model)
     task = task or (opened.task if opened else "seg")
-    if opened and (opened.task == "seg") != (task == "seg"):
+    is_unfit = opened and task == "ner" and not all(map(is_span_label, opened.meta["tags"]))
+    if opened and (is_unfit or (opened.task == "seg") != (task == "seg")):
         raise OptionError(f"{opened.name} is a model for --task {opened.task}; name another with -m")
     codec = Encoding.named(encoding, errors)
     if vocab is not None:
@@ -90,6 +91,9 @@ def compare(
         tally.add(pairs)
         if not len(tally.counts):
             raise InputError(f"{name_of(gold)}: there are no sentences to score; give a segmented corpus")
+        _, gold_words, pred_words = tally.counts.sum(axis=0)
+        if task == "seg" and gold_words < 1.2 * len(tally.counts) and pred_words > 4 * gold_words > 40:
+            raise InputError(f"{name_of(gold)}: it has hardly any spaces, as raw text; give the segmented gold first")
         tallies.append(tally)
     return [
         Scores(
@@ -109,7 +113,8 @@ def _predict(golden: Iterator[Sentence], model: Any, task: str) -> Iterator[Pair
     runner = model if hasattr(model, "model") else load(model)
     while batch := list(islice(golden, _BATCH)):
         if task == "seg":
-            found = map(Sentence, runner.cut_many([sentence.text for sentence in batch]))
+            cuts = runner.cut_many([sentence.text for sentence in batch])
+            found = (Sentence(words, (), sentence.line) for words, sentence in zip(cuts, batch, strict=True))
             yield from paired(iter(batch), found, "the gold", runner.model.name, task)
         else:
             tags = runner.tag_many([sentence._replace(columns=sentence.columns[:-1]) for sentence in batch])

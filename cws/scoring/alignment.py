@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cws.corpus.sentence import Sentence
 from cws.errors import InputError
 from cws.notices import notify
+from cws.text.streams import fault
 
 _MOST_MOVED = 3
 
@@ -47,7 +48,8 @@ def paired(
             continue
         if task != "seg":
             if gold.words != pred.words:
-                raise mismatch(" ".join(gold.words), " ".join(pred.words))
+                where = f"{gold_name}, line {gold_line}"
+                raise fault(pred_name, pred_line, f"the tokens differ from those of {where}; tag the gold's own tokens")
             yield Pair(gold, pred)
             continue
         gold, pred = _without_spaces(gold), _without_spaces(pred)

@@ -45,7 +45,8 @@ def score_rows(results: Results) -> list[list[str]]:
     rows = [["", *(result["name"] for result in results)]]
     for key, label in _LABELS.items():
         if key in results[0] and (key != "p_value" or len(results) > 1):
-            rows.append([label, *(_cell(key, result[key]) for result in results)])
+            is_defined = key not in ("oov_recall", "oov_accuracy") or results[0]["oov_rate"]
+            rows.append([label, *(_cell(key, result[key] if is_defined else None) for result in results)])
     for length in results[0].get("recall_by_length", ()):
         rows.append(
             [f"Recall, length {length}", *(_cell("", result["recall_by_length"][length]) for result in results)]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from cws.errors import InputError
 from cws.files import StrPath
@@ -19,6 +19,7 @@ KNOWN_TAGS = frozenset(
     "s t tg u ud ug uj ul uv uz v vd vg vi vn vq w x xc y yg z zg per loc org time".split()
 )
 _FREQUENCY = re.compile(r"[0-9]+(?:\.[0-9]+)?(?:[eE]\+?[0-9]+)?|[0-9]{1,3}(?:,[0-9]{3})+")
+_TAG = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*[",](?:[^"]|"")*)"')  # spreadsheets quote such cells
 _CSV_ROW = re.compile(r"[^,;]*[^\x00-\x7f][^,;]*([,;])(?:[0-9]+(?:\1[A-Za-z]*)?|\1[A-Za-z]*)")
 
@@ -28,24 +29,31 @@ def parse_entry(line: str) -> tuple[str, str]:
     if "\t" in line.lstrip():
         cell, *rest = (field.strip() for field in line.lstrip().split("\t"))
         quoted = _QUOTED_CELL.fullmatch(cell)
+        fields = (quoted[1].replace('""', '"') if quoted else cell).split()
         frequency = next((field for field in " ".join(rest).split() if _FREQUENCY.fullmatch(field)), "")
-        return " ".join((quoted[1].replace('""', '"') if quoted else cell).split()), frequency
+        is_mixed = any(rest) and not frequency and len(fields) > 1 and not fields[-2].isascii()  # 石墨烯 100<tab>n
+        if is_mixed and _FREQUENCY.fullmatch(fields[-1]):
+            frequency = fields.pop()
+        return " ".join(fields), frequency
     fields = line.split()
     if len(fields) < 2:
         return "".join(fields), ""
-    last, is_ascii_phrase = fields[-1], fields[-2].isascii()
-    if len(fields) > 2 and last.isascii() and last.isalpha() and _FREQUENCY.fullmatch(fields[-2]):
-        return " ".join(fields[:-2]), fields[-2]
+    last = fields[-1]
     if _FREQUENCY.fullmatch(last):
         return " ".join(fields[:-1]), last
-    # A lone capital is more likely part of a name (Vitamin C, iPhone X) than a tag.
-    is_tag = last.lower() in KNOWN_TAGS and not (
-        is_ascii_phrase and last not in KNOWN_TAGS and (len(last) == 1 or last.istitle())
+    has_frequency = len(fields) > 2 and bool(_FREQUENCY.fullmatch(fields[-2]))
+    # After Latin text, a capitalised word is more likely part of a name than a tag: Vitamin C, iPhone 15 Pro.
+    is_name = (
+        last.istitle() and fields[-2 - has_frequency].isascii() and not (has_frequency and last.lower() in KNOWN_TAGS)
     )
-    return " ".join(fields[:-1] if is_tag else fields), ""
+    if is_name or not (_TAG.fullmatch(last) if has_frequency else last.lower() in KNOWN_TAGS):
+        return " ".join(fields), ""
+    return " ".join(fields[: -1 - has_frequency]), fields[-2] if has_frequency else ""
 
 
 def _sources(source: WordSource) -> Iterator[tuple[str, Iterable[str]]]:
+    if isinstance(source, Mapping):  # of words to frequencies
+        source = [f"{word}\t{frequency}" for word, frequency in source.items()]
     items = [source] if isinstance(source, str | os.PathLike) else list(source)
     is_path = isinstance(source, str)
     for item in items:
@@ -55,28 +63,34 @@ def _sources(source: WordSource) -> Iterator[tuple[str, Iterable[str]]]:
         yield "the word list", (item.removeprefix("\ufeff") for item in items if isinstance(item, str))
 
 
-def _entries(name: str, lines: Iterable[str]) -> Iterator[tuple[int, str, str, str]]:
+def _flaw(word: str) -> str | None:
+    if len(word) > MAX_ENTRY_LENGTH:
+        return f"the entry is longer than the limit of {MAX_ENTRY_LENGTH} characters; put one word on each line"
+    if "\0" in word:
+        return "the entry holds a NUL, as UTF-16 text does; save the file as UTF-8"
+    if ("," in word or ";" in word) and _CSV_ROW.fullmatch(word):
+        return "this looks like a row of CSV; separate word, frequency and tag with spaces or tabs"
+    return None
+
+
+def _entries(name: str, lines: Iterable[str]) -> Iterator[tuple[str, str]]:
+    doubtful = []
     for number, line in enumerate(lines, 1):
         word, frequency = parse_entry(line)
-        if len(word) > MAX_ENTRY_LENGTH:
-            raise fault(
-                name,
-                number,
-                f"the entry is longer than the limit of {MAX_ENTRY_LENGTH} characters; put one word on each line",
-            )
-        if "\0" in word:
-            raise fault(name, number, "the entry holds a NUL, as UTF-16 text does; save the file as UTF-8")
-        if ("," in word or ";" in word) and _CSV_ROW.fullmatch(word):
-            raise fault(
-                name, number, "this looks like a row of CSV; separate word, frequency and tag with spaces or tabs"
-            )
+        if flaw := _flaw(word):
+            raise fault(name, number, flaw)
         if word:
-            yield number, line, word, frequency
+            yield word, frequency
+            if frequency and word[-1].isascii() and "\t" not in line and line.rstrip().endswith(frequency):
+                doubtful.append(f"line {number}: read as {word!r} with frequency {frequency}")
+    if doubtful:
+        others = f" (and {len(doubtful) - 1} more like it)" if len(doubtful) > 1 else ""
+        notify(f"{name}, {doubtful[0]}{others}; if the number is part of the entry, put a tab after it")
 
 
 def read_words(source: WordSource) -> list[str]:
     """Return the words of a list, whatever their frequencies and tags."""
-    return [word for name, lines in _sources(source) for _, _, word, _ in _entries(name, lines)]
+    return [word for name, lines in _sources(source) for word, _ in _entries(name, lines)]
 
 
 def read_user_dictionary(source: WordSource) -> dict[str, bool]:
@@ -84,29 +98,13 @@ def read_user_dictionary(source: WordSource) -> dict[str, bool]:
     allowed = {}
     for name, lines in _sources(source):
         count = zeros = 0
-        doubtful = []
-        for number, line, word, frequency in _entries(name, lines):
+        for word, frequency in _entries(name, lines):
             is_zero = bool(frequency) and not frequency.strip("0.")
             allowed[word] = not is_zero
             count, zeros = count + 1, zeros + is_zero
-            if (
-                frequency
-                and word[-1].isascii()
-                and not is_zero
-                and "\t" not in line
-                and line.rstrip().endswith(frequency)
-            ):
-                doubtful.append((number, word, frequency))
         if count > 100 and zeros * 2 > count:
             raise InputError(
                 f"{name}: {zeros} of {count} entries have frequency 0, which forbids a word; "
                 "if it means 'not counted', keep only the first column"
-            )
-        if doubtful:
-            number, word, frequency = doubtful[0]
-            others = f" (and {len(doubtful) - 1} more like it)" if len(doubtful) > 1 else ""
-            notify(
-                f"{name}, line {number}: read as {word!r} with frequency {frequency}{others}; "
-                "if the number is part of the entry, put a tab after it"
             )
     return allowed

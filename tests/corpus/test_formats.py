@@ -19,6 +19,12 @@ def test_each_format_is_written_recognised_and_read(format, line_end, read):
     assert [sentence.words for sentence in read(content)] == sentences(SAMPLE)
 
 
+def test_one_column_of_words(read):
+    assert [sentence.words for sentence in read("".join(map(WRITERS["columns"], read_corpus(SAMPLE))))] == sentences(
+        SAMPLE
+    )
+
+
 def test_spacing_is_forgiving(read):
     assert [sentence.words for sentence in read("甲乙  丙\u3000丁 \n\n\ufeff戊 己")] == [
         ["甲乙", "丙", "丁"],
@@ -91,6 +97,7 @@ def test_a_stray_label_opens_a_span():
     [
         "甲/n 乙/v\n丙 丁\n",
         "甲_NN 乙_VV\n",
+        "# text = 甲乙\n" + "1\t甲乙\tO\t-\t-\n" * 3,
         "甲 乙\n" * 400 + "甲/n 乙/v\n",
         "甲 B-PER\n乙 O\n丙 O\n",
         "甲乙 n\n丙丁 v\n",

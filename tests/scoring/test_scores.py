@@ -36,6 +36,16 @@ def test_a_vocabulary_is_a_list_or_a_corpus(vocab, tmp_path):
     assert cws.evaluate(GOLD, GOLD, write(tmp_path / "v", vocab)).oov_rate == 0.6
 
 
+def test_a_word_list_is_utf8_whatever_the_encoding(tmp_path):
+    gold = write(tmp_path / "gold", "商品 和 服务 人".encode("gbk"))
+    assert cws.evaluate(gold, gold, write(tmp_path / "v", "商品\n和\n"), encoding="gbk").oov_rate == 0.5
+
+
+def test_meaningless_scores_are_refused(folder):
+    assert "raw text" in refusal("eval", write("raw", run("convert", SAMPLE, "--to", "raw").stdout))
+    assert "no entity label" in refusal("eval", write("tags", "甲\tn\n"), "tags", "--task", "ner")
+
+
 def test_punctuation_may_move_to_the_next_line_but_nothing_else(folder):
     write("gold", "他 说 “\n好 ”\n")
     assert "aligned by character: 1, 2" in run("eval", "gold", "-", stdin="他 说\n“ 好 ”\n").stderr

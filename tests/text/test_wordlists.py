@@ -20,6 +20,10 @@ from cws.text.wordlists import parse_entry, read_user_dictionary, read_words
         ("Windows 11", "Windows", "11"),
         ("Windows 11\t", "Windows 11", ""),
         ("360", "360", ""),
+        ("iPhone 15 Pro", "iPhone 15 Pro", ""),
+        ("AI 100 N", "AI", "100"),
+        ("石墨烯 100\tn", "石墨烯", "100"),
+        ("石墨烯 100 nz1", "石墨烯", "100"),
         ('"甲,""乙"""\t3', '甲,"乙"', "3"),
     ],
 )
