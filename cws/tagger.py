@@ -145,11 +145,9 @@ class Tagger:
 
     def _best(self, indices: list[int], spans: Array, lattice: Lattice) -> Array:
         chain = self._scorer.chain
-        back, path, totals = (
-            np.empty((int(np.diff(spans).max()), chain.states), chain.state_code),
-            np.empty(spans[-1, 1], np.int32),
-            np.empty(len(spans)),
-        )
+        back = np.empty((int(np.diff(spans).max()), chain.states), chain.state_code)
+        path = np.empty(spans[-1, 1], np.int32)
+        totals = np.empty(len(spans))
         _decode_each(chain)(lattice, spans, back, path, totals)
         if totals.min() < IMPOSSIBLE / 2:
             raise SequenceError(

@@ -45,10 +45,8 @@ def test_against_enumeration(order):
 def test_counting_recovers_the_parameters(order):
     truth = cws.HMM.load(CLINIC) if order == 1 else cws.HMM.random(2, "abc", 2)
     found = cws.HMM.count(truth.sample(5, 50_000, seed=1), order)
-    states, symbols = (
-        [found.states.index(name) for name in truth.states],
-        [found.symbols.index(name) for name in truth.symbols],
-    )
+    states = [found.states.index(name) for name in truth.states]
+    symbols = [found.symbols.index(name) for name in truth.symbols]
     for table, expected, axes in zip(
         found.parameters, truth.parameters, ([states], [states] * 2, [states, symbols], [states] * 3), strict=True
     ):

@@ -106,13 +106,9 @@ def log_partition(trellis: Trellis, length: int) -> float:
 
 @cache
 def forward_backward(chain: Chain) -> Kernel:
-    states, fan, stride, source, forward_pass = (
-        chain.states,
-        chain.fan,
-        chain.arc_stride,
-        source_of(chain),
-        forward(chain),
-    )
+    states, fan, stride = chain.states, chain.fan, chain.arc_stride
+    source = source_of(chain)
+    forward_pass = forward(chain)
 
     @kernel
     def both_passes(trellis: Trellis, length: int) -> None:

@@ -54,10 +54,8 @@ class _Commands(click.Group):
         except click.UsageError as error:
             if error.format_message().startswith("Usage:"):  # a group without a subcommand shows its help
                 raise
-            message, status = (
-                f"{error.format_message()} See {error.ctx.command_path if error.ctx else 'cws'} --help.",
-                2,
-            )
+            message = f"{error.format_message()} See {error.ctx.command_path if error.ctx else 'cws'} --help."
+            status = 2
         except CwsError as error:
             message, status = str(error), 2 if isinstance(error, OptionError) else 1
         except MemoryError:

@@ -56,11 +56,9 @@ def likelihood(
     threads: int | None,
 ) -> None:
     """Print the probability of each line's symbols, summed over all paths."""
-    hmm, codec, spell = (
-        _load(model, output, files or ("-",)),
-        Encoding.named(encoding, errors),
-        "{:.6f}".format if log else _probability,
-    )
+    hmm = _load(model, output, files or ("-",))
+    codec = Encoding.named(encoding, errors)
+    spell = "{:.6f}".format if log else _probability
     with shared.text_output(output, codec) as write:
         for path in files or "-":
             for _, sentences in read_tokens(path, "text" if hmm.reads_characters else None, codec, labelled=True):

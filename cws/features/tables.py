@@ -13,13 +13,14 @@ from cws.features.columns import SLACK
 from cws.features.hashing import KEY_LANES, find_slots
 from cws.features.shapes import LANES, Shape, key_vector
 from cws.features.template import MAX_FEATURES, MAX_ROW
-from cws.jit import Array, Kernel, convert, gather, kernel, least, load, peek, scratch, store
+from cws.jit import Array, Kernel, convert, gather, kernel, least, load, peek, prefetch, scratch, store
 from cws.store import Archive, require
 
 NULL_ROW = 16 * (MAX_FEATURES + 4)
 TILE = 256  # positions scored together; their row addresses stay in the first-level cache
 TILE_ROWS = TILE + SLACK
 _BLOCK = 8
+_SHORT = 64
 _FIELDS = 8  # for each shape, in `Tables.shapes`
 
 
@@ -71,27 +72,50 @@ class Tables(NamedTuple):
 
 
 @kernel
-def _find_rows(tables: Tables, shape: Array, columns: Array, first: int, count: int, found: Array) -> None:
-    """Write the address of the shape's row for each of `count` positions."""
+def _locate_rows(
+    tables: Tables, shape: Array, columns: Array, first: int, count: int, keys: Array, found: Array
+) -> None:
+    """Write where the shape's row would be for each of `count` positions and, if it is hashed, the keys."""
     start, rows, stride, key_bytes = shape[0], shape[1], shape[2], shape[3]
     pilots, cells = tables.pilots[shape[4] : shape[5]], tables.cells[shape[6] : shape[7]]
     if not key_bytes:
         for at in range(0, count, LANES):
             store(found, at, least(key_vector(columns, cells, first + at, found), rows) * stride + start)
         return
-    keys, stored = scratch(TILE_ROWS, 0), scratch(TILE_ROWS, 0)
+    slots = scratch(TILE_ROWS, 0)
     for at in range(0, count, LANES):
         store(keys, at, key_vector(columns, cells, first + at, keys))
-    find_slots(keys, count, pilots, rows, stored)
+    find_slots(keys, count, pilots, rows, slots)
     for at in range(0, count, KEY_LANES):
-        store(found, at, convert(load(stored, at, KEY_LANES), found) * stride + start)
-    for at in range(count):
-        stored[at] = peek(tables.weights, found[at], 8)
-    for at in range(0, count, KEY_LANES):
-        mismatch = least(
-            (load(stored, at, KEY_LANES) ^ load(keys, at, KEY_LANES)) & (-1 if key_bytes == 8 else 0xFFFFFFFF), 1
-        )
-        store(found, at, load(found, at, KEY_LANES) & convert(mismatch - 1, found))
+        store(found, at, convert(load(slots, at, KEY_LANES), found) * stride + start)
+
+
+@kernel
+def _find_rows(tables: Tables, shape: Array, columns: Array, first: int, count: int, found: Array) -> None:
+    """Write the address of the shape's row for each of `count` positions, or 0 where it has none."""
+    keys, stored, stride, key_bytes = scratch(TILE_ROWS, 0), scratch(TILE_ROWS, 0), shape[2], shape[3]
+    _locate_rows(tables, shape, columns, first, count, keys, found)
+    if key_bytes:
+        for at in range(count):
+            prefetch(tables.weights, found[at] + stride - 1)  # a row may straddle two cache lines
+            stored[at] = peek(tables.weights, found[at], 8)
+        key_mask = -1 if key_bytes == 8 else 0xFFFFFFFF
+        for at in range(0, count, KEY_LANES):
+            mismatch = least((load(stored, at, KEY_LANES) ^ load(keys, at, KEY_LANES)) & key_mask, 1)
+            store(found, at, load(found, at, KEY_LANES) & convert(mismatch - 1, found))
+
+
+@kernel
+def warm_rows(tables: Tables, columns: Array, extent: Array, found: Array) -> None:
+    """A short text mostly waits for memory, so ask for its hashed rows before the lexicon is searched."""
+    count, keys = extent[1] - extent[0] + 1, scratch(TILE_ROWS, 0)
+    for index in range(0, len(tables.shapes) if count <= _SHORT else 0, _FIELDS):
+        shape = tables.shapes[index:]
+        if shape[3]:
+            _locate_rows(tables, shape, columns, extent[0] - 1, count, keys, found)
+            for at in range(count):
+                prefetch(tables.weights, found[at])
+                prefetch(tables.weights, found[at] + shape[2] - 1)
 
 
 @cache

@@ -112,11 +112,9 @@ def build_trie(symbols: Array, lengths: Array, flags: Array, code: str = "q") ->
     """Index words, given end to end with their lengths and flags. Also return each word's key."""
     import numpy as np
 
-    keys, prefix_flags, ends = (
-        np.empty(len(symbols), np.int64),
-        np.full(len(symbols), CONTINUES, np.uint8),
-        np.cumsum(lengths) - 1,
-    )
+    keys = np.empty(len(symbols), np.int64)
+    prefix_flags = np.full(len(symbols), CONTINUES, np.uint8)
+    ends = np.cumsum(lengths) - 1
     _prefix_keys(symbols, lengths, keys)
     prefix_flags[ends] = flags
     ordered = np.sort(keys)

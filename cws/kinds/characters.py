@@ -1,6 +1,7 @@
 """A segmented corpus as tagged characters, and the alphabet and lexicon that every segmenter holds."""
 
 from collections.abc import Iterator
+from functools import reduce
 from itertools import chain, pairwise
 
 import numpy as np
@@ -8,8 +9,8 @@ import numpy as np
 from cws.chain.topology import B, E, M, S
 from cws.features.alphabet import Alphabet, code_points, end_to_end
 from cws.features.columns import BEGINS, CHARACTER, COLUMN_COUNT, LONGEST_MATCH, SLACK, derive_classes, derive_matches
-from cws.features.hashing import locate
-from cws.features.trie import FIRST_LIST, SECOND_LIST, build_trie
+from cws.features.hashing import locate, slot_of
+from cws.features.trie import CONTINUES, EMPTY_PREFIX, FIRST_LIST, SECOND_LIST, build_trie, extend, flags_of
 from cws.jit import Array, kernel
 from cws.kinds.job import Job
 from cws.model import pack_words
@@ -87,11 +88,18 @@ class Characters:
         derive_classes(columns, self.alphabet.classes, np.array([2, self.size], np.int64))
         if max(wanted, default=0) >= BEGINS:
             found = np.zeros_like(columns[0])
+            if not self.job.textbook:  # letters all fold to one, so English would keep every search alive
+                self._end_search_at("AAA")
             for first, last, hidden in self._folds():
                 self.lexicon.slots[hidden] &= ~FIRST_LIST
                 derive_matches(columns, self.lexicon, np.array([self.spans[first, 0], self.spans[last - 1, 1]]), found)
                 self.lexicon.slots[hidden] |= FIRST_LIST
         return columns
+
+    def _end_search_at(self, prefix: str) -> None:
+        key = reduce(extend, self.alphabet.encode(code_points(prefix)).tolist(), EMPTY_PREFIX)
+        if flags_of(self.lexicon, key):
+            self.lexicon.slots[slot_of(key, self.lexicon.pilots, len(self.lexicon.slots))] &= ~CONTINUES
 
     def _folds(self) -> Iterator[tuple[int, int, Array]]:
         """Yield ranges of sentences, each with the lexicon slots of the words that occur nowhere else.

@@ -26,16 +26,25 @@ class _Block(NamedTuple):
     keys: Array
     counts: Array
     first_row: int
-    lanes: Array  # [term, fan]: the row, within a key's, that scores the k-th arcs
+    lanes: Array  # [term, group of scores]: which of a key's rows adds to that group
 
     @property
     def height(self) -> int:
         return int(self.lanes.max()) + 1
 
-    def of(self, weights: Array) -> Array:
-        return weights[self.first_row : self.first_row + len(self.keys) * self.height].reshape(
-            -1, self.height, BMES.tags
-        )
+    @property
+    def end_row(self) -> int:
+        return self.first_row + len(self.keys) * self.height
+
+    def read(self, weights: Array) -> ShapeWeights:
+        by_key = weights[self.first_row : self.end_row].reshape(-1, self.height, BMES.tags)
+        rows = np.take(by_key, self.lanes.ravel(), axis=1)
+        terms, groups = self.lanes.shape
+        return ShapeWeights(self.keys, rows.reshape(-1, terms, groups * BMES.tags), self.counts)
+
+    def write(self, weights: Array, table: ShapeWeights) -> None:
+        first_rows = self.first_row + np.searchsorted(self.keys, table.keys) * self.height
+        weights[np.add.outer(first_rows, self.lanes).ravel()] = table.weights.reshape(-1, BMES.tags)
 
 
 def default_template(second_list: bool) -> list[str]:
@@ -46,50 +55,32 @@ def default_template(second_list: bool) -> list[str]:
 
 
 def train(job: Job) -> Trained:
-    characters, template, tables, transitions, facts = learn(job)
-    arrays = characters.arrays()
-    meta, packed = pack(shapes_of(template), tables, transitions, job.budget(arrays))
-    return {
-        **meta,
-        "template": template.lines,
-        "order": 1,
-        "per_arc": template.per_arc,
-        "training": facts,
-    }, arrays | packed
-
-
-def learn(job: Job) -> tuple[Characters, Template, list[ShapeWeights], Array, dict[str, object]]:
-    """Return the model in floats."""
-    template = job.parsed_template(COLUMN_COUNT, default_template(second_list=True))
+    plain = parse_template(default_template(second_list=False), COLUMN_COUNT)
+    template = job.parsed_template(COLUMN_COUNT, list(plain.lines))
     characters = Characters(job, pads_for(template.radius, template.per_arc, job.kind))
-    if job.template is None and (job.init is None or job.init.meta["options"].get("template") is None):
-        template = parse_template(default_template(bool(characters.listed[1])), COLUMN_COUNT)
+    if job.template is None and template == plain and characters.listed[1]:
+        template = parse_template(default_template(second_list=True), COLUMN_COUNT)
     chain, shapes = BMES._replace(per_arc=template.per_arc), shapes_of(template)
     inherited = _inherit(job, template, chain)
     examples, blocks = _index(characters, template, shapes, inherited, job.min_count or 1)
 
-    weights = np.zeros((blocks[-1].first_row + len(blocks[-1].keys) * blocks[-1].height, chain.tags), np.float32)
+    weights = np.zeros((blocks[-1].end_row, chain.tags), np.float32)
     transitions = weights[examples.absent : examples.absent + chain.fan]
     if job.init:
         transitions[:] = np.reshape(job.init.archive.arrays["transitions"], transitions.shape) / job.init.meta["steps"]
     for block, old in zip(blocks, inherited, strict=True):
         if old:
-            lanes = block.lanes[:, : chain.width // chain.tags]
-            block.of(weights)[np.ix_(np.ravel(np.searchsorted(block.keys, old.keys)), lanes.ravel())] = (
-                old.weights.reshape(len(old.keys), lanes.size, chain.tags)
-            )
+            block.write(weights, old)
 
-    dev = slice(characters.spans[job.train_count - 1, 1], None)
-    facts = fit(
-        job, chain, examples, characters.spans, weights, Recipe(),
-        judge=lambda tags: _word_f1(characters.tags[dev], tags[dev], characters.ids[dev] > 0),
-    )  # fmt: skip
-    tables = []
-    for block in blocks:
-        lanes = block.lanes[:, : chain.width // chain.tags]
-        rows = np.take(block.of(weights), lanes.ravel(), axis=1).reshape(len(block.keys), len(lanes), chain.width)
-        tables.append(ShapeWeights(block.keys, rows, block.counts))
-    return characters, template, tables, transitions, facts
+    def judge(tags: Array) -> float:
+        dev = slice(characters.spans[job.train_count - 1, 1], None)
+        return _word_f1(characters.tags[dev], tags[dev], characters.ids[dev] > 0)
+
+    facts = fit(job, chain, examples, characters.spans, weights, Recipe(), judge)
+    arrays = characters.arrays()
+    meta, packed = pack(shapes, [block.read(weights) for block in blocks], transitions, job.budget(arrays))
+    meta |= {"template": template.lines, "order": 1, "per_arc": template.per_arc, "training": facts}
+    return meta, arrays | packed
 
 
 def _inherit(job: Job, template: Template, chain: Chain) -> list[ShapeWeights | None]:
@@ -127,14 +118,16 @@ def _index(
         kept = counts >= min_count
         kept[old_numbers] = True
         heights = np.array([BMES.fan if template.features[term.feature].on_arcs else 1 for term in shape.terms])
-        lanes = (np.cumsum(heights) - heights)[:, None] + np.arange(BMES.fan) % heights[:, None]
+        lanes = (np.cumsum(heights) - heights)[:, None] + np.arange(BMES.fan if template.per_arc else 1) % heights[
+            :, None
+        ]
         block = _Block(unique[kept], counts[kept], next_row, lanes)
         first_rows = np.where(kept, next_row + (np.cumsum(kept) - 1) * block.height, 0).astype(np.int32)
         np.take(first_rows, numbers, out=rows[index], mode="clip")
         for term, lane in zip(shape.terms, lanes[:, 0], strict=True):
             terms[term.feature] = (index * size + term.shift, lane)
         blocks.append(block)
-        next_row += len(block.keys) * block.height
+        next_row = block.end_row
     state_terms = sum(not feature.on_arcs for feature in template.features)
     in_order = np.array([terms[feature] for feature in sorted(terms)], np.int64)
     tags = characters.tags

@@ -34,10 +34,8 @@ def import_crfpp(path: StrPath, encoding: Encoding = UTF8) -> Model:
             raise ValueError
         line = features_at
         offsets, names = zip(*(feature.strip(" \t").split(" ", 1) for feature in features), strict=True)
-        starts, sizes = (
-            np.array(offsets, np.int64),
-            np.array([tags * tags if name[0] == "B" else tags for name in names]),
-        )
+        starts = np.array(offsets, np.int64)
+        sizes = np.array([tags * tags if name[0] == "B" else tags for name in names])
         if starts.min() < 0 or starts.max() > count or (starts + sizes).max() > count or sizes.sum() > count:
             raise ValueError
     except (KeyError, ValueError, OverflowError):

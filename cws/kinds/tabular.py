@@ -8,7 +8,7 @@ from cws.chain.local import local_normaliser
 from cws.chain.topology import BMES, Chain, Lattice
 from cws.features import columns
 from cws.features.shapes import shapes_of
-from cws.features.tables import TILE_ROWS, Tables, score_tables
+from cws.features.tables import TILE_ROWS, Tables, score_tables, warm_rows
 from cws.features.template import Cell, parse_template
 from cws.jit import Array, Call, Kernel, allocate, kernel
 from cws.kinds.scorers import CharacterScorer
@@ -50,14 +50,14 @@ class TableScorer(CharacterScorer):
         self.characters = archive.array("characters", "I")
 
     def stages(self, run: Run) -> list[Stage]:
-        stages: list[Stage] = []
+        found = allocate("i", len(self.shapes) * TILE_ROWS)
+        stages: list[Stage] = [Call(warm_rows, self.tables, run.columns, run.state, found)]
         if self.template.columns & {columns.CLASS, columns.REPEAT}:
             stages.append(Call(columns.derive_classes, run.columns, self.classes, run.state))
         if max(self.template.columns, default=0) >= columns.BEGINS:
             stages.append(
                 Call(columns.derive_matches, run.columns, self.lexicon, run.state, allocate("H", len(run.marks)))
             )
-        found = allocate("i", len(self.shapes) * TILE_ROWS)
         stages.append(Call(score_tables(self.chain.width), self.tables, run.columns, run.state, found, run.scores))
         if self.model.kind == "memm":
             lattice = Lattice(run.scores, self.transitions, run.marks, run.marks)

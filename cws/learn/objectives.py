@@ -42,13 +42,9 @@ def global_objective(chain: Chain) -> Objective:
 
 @cache
 def local_objective(chain: Chain) -> Objective:
-    states, fan, stride, source, dense = (
-        chain.states,
-        chain.fan,
-        chain.arc_stride,
-        source_of(chain),
-        not chain.predecessors,
-    )
+    states, fan, stride = chain.states, chain.fan, chain.arc_stride
+    source = source_of(chain)
+    dense = not chain.predecessors
 
     @kernel
     def arc_from(before: int, state: int) -> int:

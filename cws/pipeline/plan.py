@@ -3,9 +3,10 @@
 import re
 from array import array
 from collections.abc import Iterable
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
+from cws.chain.marginals import Trellis
 from cws.chain.topology import BMES, Lattice
 from cws.errors import OptionError
 from cws.features.columns import COLUMN_COUNT, SLACK
@@ -100,49 +101,50 @@ class Stages:
 
     def all(self, syntax: Syntax, source: Array, selector: Array = _NO_SELECTOR) -> list[Stage | Loop]:
         """Return every stage but the writer."""
-        plan, run, tables = self.plan, self.run, rules()
-        read = Call(reader(syntax), run, source, selector, plan.ids, tables.classes)
-        mark = (
-            Call(mark_rules, tables, run.classes, run.state, run.marks)
-            if plan.rules
-            else Call(mark_spaces, run.classes, run.state, run.marks)
-        )
-        score, chain = plan.scorer.stages(run), plan.scorer.chain
-        needs_sums = self.extras.confidence or plan.options.decode == "posterior"
-        trellis = decoding.allocate_trellis(chain, self.capacity) if needs_sums else None
-        sum_paths: list[Stage] = (
-            [Call(decoding.summer(chain), self.lattice, run.state, plan.unit, trellis)] if trellis else []
-        )
-
-        decode: list[Stage] = (
-            [self._best_path()] if plan.options.decode == "viterbi" else [*sum_paths, *self._posterior(trellis)]
-        )
-        stages: list[Stage | Loop] = [read, mark]
-        if plan.entries or plan.forced or plan.options.keep:
-            stages += self._with_dictionaries(score, decode)
+        plan, run, chain = self.plan, self.run, self.plan.scorer.chain
+        stages: list[Stage | Loop] = [Call(reader(syntax), run, source, selector, plan.ids, rules().classes)]
+        if plan.rules:
+            stages.append(Call(mark_rules, rules(), run.classes, run.state, run.marks))
         else:
-            stages += [*score, *decode]
+            stages.append(Call(mark_spaces, run.classes, run.state, run.marks))
+        score, is_posterior = plan.scorer.stages(run), plan.options.decode == "posterior"
+        decode = self._posterior() if is_posterior else [self._best_path()]
+        has_dictionaries = plan.entries or plan.forced or plan.options.keep
+        stages += self._with_dictionaries(score, decode) if has_dictionaries else score + decode
         stages += self._selection()
         if self.extras.confidence:
-            stages += sum_paths if plan.options.decode == "viterbi" else []
-            stages.append(
-                Call(decoding.word_confidence(chain), run, trellis, allocate("B", self.capacity), self.confidence)
+            rate = Call(
+                decoding.word_confidence(chain), run, self._trellis, allocate("B", self.capacity), self.confidence
             )
+            stages += [rate] if is_posterior else [self._sum_paths(), rate]
         return stages
 
-    def _best_path(self) -> Call:
+    @cached_property
+    def _trellis(self) -> Trellis:
+        return decoding.allocate_trellis(self.plan.scorer.chain, self.capacity)
+
+    def _sum_paths(self) -> Stage:
+        return Call(
+            decoding.summer(self.plan.scorer.chain), self.lattice, self.run.state, self.plan.unit, self._trellis
+        )
+
+    def _best_path(self) -> Stage:
         chain = self.plan.scorer.chain
         return Call(decoding.decoder(chain), self.run, self.lattice, allocate("B", self.capacity, chain.states))
 
-    def _posterior(self, trellis: Array) -> list[Call]:
+    def _posterior(self) -> list[Stage]:
         votes = Lattice(
             allocate("h", self.capacity, BMES.tags),
             CharacterScorer.transitions,
             self.run.marks,
             decoding.penalties(BMES),
         )
-        vote = Call(decoding.voter(self.plan.scorer.chain), trellis, self.run.state, votes.scores)
-        return [vote, Call(decoding.decoder(BMES), self.run, votes, allocate("B", self.capacity, BMES.tags))]
+        vote = Call(decoding.voter(self.plan.scorer.chain), self._trellis, self.run.state, votes.scores)
+        return [
+            self._sum_paths(),
+            vote,
+            Call(decoding.decoder(BMES), self.run, votes, allocate("B", self.capacity, BMES.tags)),
+        ]
 
     def _with_dictionaries(self, score: list[Stage], decode: list[Stage]) -> list[Stage | Loop]:
         """Forced entries, then --keep, then the user's entries, which are weighed against the scores."""

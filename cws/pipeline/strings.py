@@ -31,7 +31,7 @@ class _Api(NamedTuple):
 
 _API = _Api(*(ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value or 0 for name in _Api._fields))
 _NULL = 0  # with an exception set, as CPython expects
-_RECENT_WORDS, _MIXER = 1 << 15, 0x61C8864680B583EB
+_RECENT_WORDS, _MIXER = 1 << 13, 0x61C8864680B583EB
 
 
 class _Recent(NamedTuple):

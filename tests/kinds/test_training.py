@@ -73,6 +73,18 @@ def test_adapting_learns_the_new_and_keeps_the_old(trained):
     )
 
 
+def test_an_adapted_model_keeps_its_template_through_another_adapting(trained, tmp_path):
+    template = write(tmp_path / "t", "U1:%x[0,0]\nU2:%x[0,0]/%x[1,0]\nB\nB1:%x[0,1]")
+    twice = cws.train(sentences(SAMPLE)[:2], init=cws.train(sentences(SAMPLE)[:2], init=trained(template=template)))
+    assert twice.info()["template"] == template.read_text().split() and cws.evaluate(SAMPLE, model=twice).f1 > 0.95
+
+
+def test_adapting_can_add_a_second_lexicon(trained):
+    assert len(cws.train(SAMPLE, init=trained(), lexicon=["量子"]).info()["template"]) > len(
+        trained().info()["template"]
+    )
+
+
 def test_adapting_a_tagger_adds_labels(trained):
     adapted = cws.train([[("喝", "v"), ("茶", "drink")]] * 20, init=trained(task="pos"))
     assert adapted.tag(["喝", "茶"]) == ["v", "drink"] and adapted.tag(["上海", "的", "经济"]) == ["ns", "u", "n"]
