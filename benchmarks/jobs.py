@@ -102,18 +102,22 @@ def copy(path):
     decode, get, put = decode_utf8, load, store
 
     @kernel
-    def decode_and_copy(source, size, codes, output):
+    def decode_and_copy_lines(source, size, codes, output):
         at = count = 0
         while at < size:
-            codes[count], width = decode(source, at)
-            put(output, at, get(source, at, 4))
-            at, count = at + max(width, 1), count + 1
+            code, width = decode(source, at)
+            while code >= 0:
+                codes[count] = code
+                put(output, at, get(source, at, 4))
+                at, count = at + width, count + 1
+                code, width = decode(source, at)
+            output[at], at = source[at], at + 1
 
     source, codes, output = (allocate(code, 4 * BLOCK_SIZE) for code in "BiB")
     with open_output("-") as write:
         for block in read_blocks(path):
             source[: len(block)] = block
-            decode_and_copy(source, len(block), codes, output)
+            decode_and_copy_lines(source, len(block), codes, output)
             write(output[: len(block)])
 
 

@@ -9,11 +9,18 @@ import cws
 from benchmarks import chart
 from benchmarks.inputs import MB
 from benchmarks.timing import Timing, heading, in_turn, job, measure, ours, row
+from cws.text.folding import FULL_WIDTH_SHIFT
 
 
 def _f1(inputs, command):
     """Score a command that takes a file of raw text last, on the PKU test file."""
     gold, pred = inputs.data / "pku/test.txt", inputs.folder / "pred.txt"
+    if "ltp" in command or "crfsuite" in command:  # they fold no widths, and the training file is full-width
+        narrow, widen = (
+            gold.read_text("utf-8"),
+            {code: code + FULL_WIDTH_SHIFT for code in range(ord("!"), ord("~") + 1)},
+        )
+        gold = inputs.file("wide-test.txt", lambda: narrow.translate(widen))
     measure([*command, inputs.unsegmented(gold)], output=pred)
     pred.write_text(pred.read_text("utf-8").replace("\\", ""), "utf-8")  # Vaporetto escapes slashes
     return 100 * cws.evaluate(gold, pred, format="text").f1
