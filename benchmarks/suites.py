@@ -1,7 +1,6 @@
 """The comparisons. Each suite prints one table."""
 
 import os
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -254,15 +253,15 @@ def markov(inputs):
 
 def bert(inputs):
     heading("BERT-CRF")
-    model = Path("build/models/pku-bert.cws")
-    if not model.exists():
-        subprocess.run(["bin/build-models", "teacher"], check=True)
+    model = inputs.folder / "bert.cws"
+    if not model.exists():  # speed does not depend on what the encoder has learned
+        measure(ours("train", "--model", "bert-crf", "corpora/sample.txt", "--passes", 1, "-o", model), one_core=False)
     text = inputs.file(
         "bert.txt",
         lambda: "\n".join(inputs.unsegmented(inputs.data / "pku/test.txt").read_text("utf-8").split("\n")[::5]),
     )
     timing, theirs = in_turn(
-        [job("bert", side, model, text, peer=False) for side in ("cws", "bare")], 1, inner=True, one_core=False
+        [job("bert", side, model, text, peer=False) for side in ("cws", "bare")], inner=True, one_core=False
     )
     row(
         "`cut_many`",

@@ -95,7 +95,7 @@ def test_explain_lines_up_and_has_no_colour_in_a_pipe():
 
 
 def test_words_writes_a_dictionary():
-    assert run("words", stdin="记者蔺笑寒报道。\n蔺笑寒说，2031年很好。\n" * 2).stdout == "蔺笑寒 4\n"
+    assert run("words", stdin="记者蔺晓涵报道。\n据蔺晓涵介绍，2031年很好。\n" * 2).stdout == "蔺晓涵 4\n"
 
 
 @pytest.mark.parametrize(
