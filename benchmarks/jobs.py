@@ -99,18 +99,16 @@ def copy(path):
     from cws.pipeline.reading import decode_utf8
     from cws.text.streams import BLOCK_SIZE, open_output, read_blocks
 
-    decode, get, put = decode_utf8, load, store
-
     @kernel
     def decode_and_copy_lines(source, size, codes, output):
         at = count = 0
         while at < size:
-            code, width = decode(source, at)
+            code, width = decode_utf8(source, at)
             while code >= 0:
                 codes[count] = code
-                put(output, at, get(source, at, 4))
+                store(output, at, load(source, at, 4))
                 at, count = at + width, count + 1
-                code, width = decode(source, at)
+                code, width = decode_utf8(source, at)
             output[at], at = source[at], at + 1
 
     source, codes, output = (allocate(code, 4 * BLOCK_SIZE) for code in "BiB")

@@ -29,6 +29,9 @@ class Primitive:
     def __init__(self, name: str) -> None:
         self.name = name
 
+    def __repr__(self) -> str:  # part of the cache key of a kernel that closes over it
+        return self.name
+
     def __call__(self, *arguments: Any) -> Any:
         raise TypeError(f"{self.name} exists only inside kernels")
 
