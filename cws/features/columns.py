@@ -1,6 +1,6 @@
 """The columns that a segmentation template can read, and the kernels that derive them."""
 
-from cws.features.trie import Trie, each_prefix
+from cws.features.trie import Trie, each_prefix, warm_slots
 from cws.jit import Array, kernel, least, load, store, zero
 
 CHARACTER, CLASS, REPEAT = 0, 1, 2
@@ -48,6 +48,12 @@ def _store_longest(columns: Array, column: int, at: int, lengths: Array) -> None
         for bit in range(1, LONGEST - 1):
             longest += least(bits >> bit, 1)
         store(columns[column + shift], at, longest)
+
+
+@kernel
+def warm_matches(columns: Array, trie: Trie, extent: Array) -> None:
+    """Start the memory reads of `derive_matches` early."""
+    warm_slots(trie, columns[CHARACTER], extent)
 
 
 @kernel

@@ -13,6 +13,7 @@ from cws.features.columns import SLACK
 from cws.features.hashing import KEY_LANES, find_slots
 from cws.features.shapes import LANES, Shape, key_vector
 from cws.features.template import MAX_FEATURES, MAX_ROW
+from cws.features.trie import SHORT_TEXT
 from cws.jit import Array, Kernel, convert, gather, kernel, least, load, peek, prefetch, scratch, store
 from cws.store import Archive, require
 
@@ -20,7 +21,6 @@ NULL_ROW = 16 * (MAX_FEATURES + 4)
 TILE = 256  # positions scored together; their row addresses stay in the first-level cache
 TILE_ROWS = TILE + SLACK
 _BLOCK = 8
-_SHORT = 64
 _FIELDS = 8  # for each shape, in `Tables.shapes`
 
 
@@ -109,7 +109,7 @@ def _find_rows(tables: Tables, shape: Array, columns: Array, first: int, count: 
 def warm_rows(tables: Tables, columns: Array, extent: Array, found: Array) -> None:
     """A short text mostly waits for memory, so ask for its hashed rows before the lexicon is searched."""
     count, keys = extent[1] - extent[0] + 1, scratch(TILE_ROWS, 0)
-    for index in range(0, len(tables.shapes) if count <= _SHORT else 0, _FIELDS):
+    for index in range(0, len(tables.shapes) if count <= SHORT_TEXT else 0, _FIELDS):
         shape = tables.shapes[index:]
         if shape[3]:
             _locate_rows(tables, shape, columns, extent[0] - 1, count, keys, found)

@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from cws.features.hashing import KEY_LANES, find_slots, place, slot_of
-from cws.jit import Array, Kernel, cast_like, choose, convert, kernel, load, scratch, store, wrap_mul, zero
+from cws.jit import Array, Kernel, cast_like, choose, convert, kernel, load, prefetch, scratch, store, wrap_mul, zero
 from cws.text.wordlists import MAX_ENTRY_LENGTH
 
 CONTINUES, FIRST_LIST, SECOND_LIST = 1, 2, 4
@@ -16,6 +16,7 @@ _FLAGS = 7
 EMPTY_PREFIX = 0x1B873593CC9E2D51
 _MIXER = 0x61C8864680B583EB
 _TILE = 256
+SHORT_TEXT, _USUAL_LENGTH = 64, 4
 
 
 class Trie(NamedTuple):
@@ -49,6 +50,41 @@ def lookup(trie: Trie, symbols: Array, start: int, end: int) -> int:
     return flags_of(trie, key)
 
 
+@kernel
+def _span_keys(symbols: Array, first: int, count: int, length: int, keys: Array) -> None:
+    """Write the keys of the spans of one length that start at `count` positions in a row."""
+    for at in range(0, count, KEY_LANES):
+        vector = zero(keys, KEY_LANES) + EMPTY_PREFIX
+        for offset in range(length):
+            vector = extend(vector, convert(load(symbols, first + at + offset, KEY_LANES), keys))
+        store(keys, at, vector)
+
+
+@kernel
+def warm_slots(trie: Trie, symbols: Array, extent: Array) -> None:
+    """A short text would wait for memory once for each length, so ask for all its usual spans at once."""
+    size, count, keys, slots = extent[1] - 1 - extent[0], 0, scratch(_TILE, 0), scratch(_TILE, 0)
+    if size <= SHORT_TEXT:
+        for length in range(2, _USUAL_LENGTH + 1):
+            spans = max(size - length + 1, 0)
+            _span_keys(symbols, extent[0], spans, length, keys[count:])
+            count += spans
+        find_slots(keys, count, trie.pilots, len(trie.slots), slots)
+        for index in range(count):
+            prefetch(trie.slots, slots[index])
+
+
+@kernel
+def _read_slots(trie: Trie, keys: Array, count: int, entries: Array) -> None:
+    if count < KEY_LANES:  # too few to pay for the passes of `find_slots`
+        for index in range(count):
+            entries[index] = trie.slots[slot_of(keys[index], trie.pilots, len(trie.slots))]
+        return
+    find_slots(keys, count, trie.pilots, len(trie.slots), entries)
+    for index in range(count):
+        entries[index] = trie.slots[entries[index]]
+
+
 @cache
 def each_prefix(visit: Kernel, shortest: int, longest: int = MAX_ENTRY_LENGTH) -> Kernel:
     """Return a kernel that calls `visit(context, start, length, flags)` for each span that may be a word.
@@ -65,16 +101,11 @@ def each_prefix(visit: Kernel, shortest: int, longest: int = MAX_ENTRY_LENGTH) -
             lanes[lane] = lane
         for tile in range(extent[0], stop, _TILE):
             count, length = min(_TILE, stop - tile), shortest
+            _span_keys(symbols, tile, count, shortest, keys)
             for at in range(0, count, KEY_LANES):
-                first_keys = zero(keys, KEY_LANES) + EMPTY_PREFIX
-                for offset in range(shortest):
-                    first_keys = extend(first_keys, convert(load(symbols, tile + at + offset, KEY_LANES), keys))
-                store(keys, at, first_keys)
                 store(starts, at, load(lanes, 0, KEY_LANES) + (tile + at))
             while count:
-                find_slots(keys, count, trie.pilots, len(trie.slots), entries)
-                for index in range(count):
-                    entries[index] = trie.slots[entries[index]]
+                _read_slots(trie, keys, count, entries)
                 live = 0
                 for index in range(count):
                     start, key = starts[index], keys[index]

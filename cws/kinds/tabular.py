@@ -55,6 +55,7 @@ class TableScorer(CharacterScorer):
         if self.template.columns & {columns.CLASS, columns.REPEAT}:
             stages.append(Call(columns.derive_classes, run.columns, self.classes, run.state))
         if max(self.template.columns, default=0) >= columns.BEGINS:
+            stages.insert(0, Call(columns.warm_matches, run.columns, self.lexicon, run.state))
             stages.append(
                 Call(columns.derive_matches, run.columns, self.lexicon, run.state, allocate("H", len(run.marks)))
             )

@@ -39,11 +39,12 @@ class _Recent(NamedTuple):
 
     entries: Array  # [slot, 2]: a word's packed code points, and the address of its string
     owner: int  # the address of a list, which keeps those strings alive
+    longest: int  # two characters, or none where texts come one by one and the strings would go cold
 
 
 @kernel
 def _make_word(api: _Api, recent: _Recent, codes: Array, text: int, start: int, end: int) -> int:
-    if end - start > 2:
+    if end - start > recent.longest:
         return call_address(api.PyUnicode_Substring, text, start, end)
     key = (codes[start] << 21 | codes[end - 1]) << 2 | (end - start)
     slot = high_half(wrap_mul(key, _MIXER)) % _RECENT_WORDS
@@ -135,7 +136,7 @@ class StringWorkspace:
         self.program = Program([*self.stages.all(CODE_POINT_LINES, self._source), write], run.state)
         self._calls: list[Call] = []
         self._strings: list[str | None] = [None] * _RECENT_WORDS
-        self._recent = _Recent(allocate("q", _RECENT_WORDS, 2), id(self._strings))
+        self._recent = _Recent(allocate("q", _RECENT_WORDS, 2), id(self._strings), 2)
 
     def _builtin(self, function: Any, *arguments: Any) -> Callable[[Any], Any]:
         self._calls.append(Call(function, _API, *arguments, 0))
@@ -144,7 +145,8 @@ class StringWorkspace:
     @cached_property
     def cut(self) -> Callable[[str], Any]:
         """The whole job in one call that keeps the GIL, if the program is native."""
-        return self._builtin(_cut, self._recent, self.program.steps, self._source, self._state, self._spans)
+        unshared = self._recent._replace(longest=0)
+        return self._builtin(_cut, unshared, self.program.steps, self._source, self._state, self._spans)
 
     @cached_property
     def _load(self) -> Callable[[str], Any]:
