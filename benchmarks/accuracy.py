@@ -6,7 +6,6 @@ import cws
 from cws.corpus.loading import sentences_of
 from cws.corpus.peoples_daily import with_entities
 from cws.corpus.sentence import labelled_spans
-from cws.kinds import KINDS
 from cws.text.wordlists import read_words
 
 LONGEST_NAME = 20
@@ -23,8 +22,8 @@ def _row(name, *fractions, last=""):
 def models(inputs):
     corpus, test = inputs.data / "msr/train.txt", inputs.data / "msr/test.txt"
     _header("Model", "P", "R", "F1", "OOV recall", "IV recall", "Training")
-    variants = [("hmm1", True), ("hmm2", True), *((kind, False) for kind in reversed(KINDS) if kind != "bert-crf")]
-    for kind, textbook in variants:
+    kinds = ("maxmatch", "bigram", "hmm1", "hmm2", "memm", "crf")
+    for kind, textbook in [("hmm1", True), ("hmm2", True), *((kind, False) for kind in kinds)]:
         cws.train("corpora/sample.txt", kind, textbook=textbook)  # compile
         start = time.perf_counter()
         model = cws.train(corpus, kind, textbook=textbook)

@@ -9,6 +9,7 @@ from cws.jit import Array, kernel, prefetch, scratch
 from cws.store import Archive, require
 
 _TILE = 256
+_DENSE_WEIGHTS = 1 << 17
 BYTES_PER_WEIGHT, BYTES_PER_KEY = 6, 12 / LOAD + 1
 
 
@@ -45,18 +46,56 @@ class SparseWeights(NamedTuple):
         return np.repeat(self.keys, np.diff(self.starts))
 
 
+class DenseRows(NamedTuple):
+    """The weights of keys met lately, written out in full. Common keys have many, which then add as vectors."""
+
+    slots: Array  # [row]: whose weights it holds, or -1
+    rows: Array  # [row, place]
+
+    @classmethod
+    def for_scores(cls, scores: Array) -> "DenseRows":
+        tokens, width = scores.shape
+        count = min(tokens, _DENSE_WEIGHTS // width) + 1
+        return cls(np.full(count, -1), np.empty((count, width), scores.dtype))
+
+
 @kernel
-def add_weights(weights: SparseWeights, keys: Array, scores: Array) -> None:
+def _scatter(weights: SparseWeights, slot: int, row: Array) -> None:
+    for at in range(weights.starts[slot], weights.starts[slot + 1]):
+        row[weights.places[at]] += weights.values[at]
+
+
+@kernel
+def _add_row(weights: SparseWeights, slot: int, dense: DenseRows, row: Array) -> None:
+    if 4 * (weights.starts[slot + 1] - weights.starts[slot]) < len(row):
+        _scatter(weights, slot, row)
+        return
+    index = slot % len(dense.slots)
+    full = dense.rows[index]
+    if dense.slots[index] != slot:
+        dense.slots[index] = slot
+        for at in range(len(full)):
+            full[at] = 0
+        _scatter(weights, slot, full)
+    for at in range(len(row)):
+        row[at] += full[at]
+
+
+@kernel
+def add_weights(weights: SparseWeights, keys: Array, dense: DenseRows, scores: Array) -> None:
     """Add the weights of one feature's key at each token to `scores` [token, place]."""
-    slots = scratch(_TILE, 0)
+    slots, tokens = scratch(_TILE, 0), scratch(_TILE, 0)
     for tile in range(0, len(keys), _TILE):
-        count = min(_TILE, len(keys) - tile)
+        count, found = min(_TILE, len(keys) - tile), 0
         for index in range(count):
             slots[index] = slot_of(keys[tile + index], weights.pilots, len(weights.keys))
             prefetch(weights.keys, slots[index])
             prefetch(weights.starts, slots[index])
         for index in range(count):
-            slot, row = slots[index], scores[tile + index]
-            if weights.keys[slot] == keys[tile + index]:
-                for at in range(weights.starts[slot], weights.starts[slot + 1]):
-                    row[weights.places[at]] += weights.values[at]
+            slot = slots[index]
+            prefetch(weights.places, weights.starts[slot])
+            prefetch(weights.values, weights.starts[slot])
+            slots[found], tokens[found] = slot, tile + index
+            found += weights.keys[slot] == keys[tile + index]
+        for index in range(found):
+            _add_row(weights, slots[index], dense, scores[tokens[index]])

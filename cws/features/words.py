@@ -1,13 +1,13 @@
 """Columns derived from words, and the default template of each tagging task."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from cws.corpus.table import Column
 from cws.text.folding import width_and_script
 
 DERIVED = ("folded", "first", "first two", "last", "last two", "shape")
-_RUNS = re.compile(r"(.)\1+")
+_REPEATED = re.compile(r"(.)(?=\1)")
 
 
 @cache
@@ -27,7 +27,7 @@ def _shape_letter(character: str) -> str:
 
 def _shape(word: str) -> str:
     """Sum up a word as its kinds of character, its length, and whether it is reduplicated."""
-    kinds = _RUNS.sub(r"\1", "".join(map(_shape_letter, word[:12])))
+    kinds = _REPEATED.sub("", "".join(map(_shape_letter, word[:12])))
     return f"{kinds}{min(len(word), 6)}{'=' if len(set(word)) < len(word) else ''}"
 
 
@@ -36,13 +36,18 @@ def fold_words(words: list[str]) -> list[str]:
     return [word.translate(folding) for word in words]
 
 
+@lru_cache(1 << 16)  # the same words come back in every batch
+def _derive(word: str) -> tuple[str, ...]:
+    word = word.translate(_folding())
+    return word, word[:1], word[:2], word[-1:], word[-2:], _shape(word)
+
+
 def with_derived(columns: list[Column], task: str) -> list[Column]:
     """Append the `DERIVED` columns of the words, unless the task takes its columns as they are."""
     if task == "columns":
         return columns
-    words = fold_words(columns[0].values)
-    affixes = ([word[part] for word in words] for part in (slice(1), slice(2), slice(-1, None), slice(-2, None)))
-    return [*columns, *(Column(values, columns[0].ids) for values in (words, *affixes, list(map(_shape, words))))]
+    derived = zip(*map(_derive, columns[0].values), strict=True)
+    return [*columns, *(Column(list(values), columns[0].ids) for values in derived)]
 
 
 def column_count(given: int, task: str) -> int:

@@ -10,7 +10,7 @@ from cws.corpus.table import TokenTable
 from cws.errors import OptionError
 from cws.features import words
 from cws.features.hashing import distinct
-from cws.features.sparse import BYTES_PER_KEY, BYTES_PER_WEIGHT, SparseWeights, add_weights
+from cws.features.sparse import BYTES_PER_KEY, BYTES_PER_WEIGHT, DenseRows, SparseWeights, add_weights
 from cws.features.strings import feature_keys
 from cws.features.template import Template, parse_template
 from cws.jit import Array, Kernel, kernel
@@ -143,8 +143,9 @@ class SparseScorer(TokenScorer):
         spans, chain = table.spans, self.chain
         keys = feature_keys(self.template, words.with_derived(table.columns, self.model.task), spans)
         scores, by_arc = (np.zeros((keys.shape[1], chain.width), np.float32) for _ in range(2))
+        dense = DenseRows.for_scores(scores)
         for feature, row in zip(self.template.features, keys, strict=True):
-            add_weights(self.weights, row, by_arc if feature.on_arcs else scores)
+            add_weights(self.weights, row, dense, by_arc if feature.on_arcs else scores)
         if chain.per_arc:
             by_arc[spans[:, 0]] = 0
             scores = by_arc + np.tile(scores[:, : chain.tags], chain.fan)
