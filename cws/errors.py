@@ -1,5 +1,7 @@
 """The exceptions that a user can cause. Each message is one line with the cause and the mend."""
 
+import sys
+
 
 class CwsError(Exception):
     """The base of every error that cws raises on purpose."""
@@ -36,4 +38,5 @@ class MissingExtraError(CwsError, ImportError):
 
     def __str__(self) -> str:
         feature, extra = self.args
-        return f'{feature} needs the {extra} extra; in your clone of cws, run: pip install ".[{extra}]"'
+        pip = f"{sys.executable} -m pip"  # the pip on the path may belong to another environment
+        return f'{feature} needs the {extra} extra; in your clone of cws, run: {pip} install ".[{extra}]"'

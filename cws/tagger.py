@@ -120,7 +120,8 @@ class Tagger:
             if sentence.words and len(sentence.columns) + 1 < self.columns:
                 raise SequenceError(
                     index,
-                    f"the model reads {self.columns} columns, not {len(sentence.columns) + 1}; add the others",
+                    f"the model reads {self.columns} columns, not {len(sentence.columns) + 1}; "
+                    "add the others (cws tag -m pos adds parts of speech)",
                 )
         return given
 

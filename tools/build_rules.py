@@ -80,8 +80,8 @@ DOT, COLON, HYPHEN, SLASH = map(either_width, ".:-/")
 SIGN = one_of(both("+-") + MINUS)
 
 LETTER_RUN = f"{L}(({INVISIBLE}{X}*)*{L})*"
-# don't, Node.js and example.com are words; a capital after a dot starts a new sentence.
-WORD = f"{LETTER_RUN}((['{APOSTROPHE}]|\\.)[a-z]{X}*(({INVISIBLE}{X}*)*{L})*)*"
+# don't, O'Brien, Node.js and example.com are words; a capital after a dot starts a new sentence.
+WORD = f"([dDlLO]['{APOSTROPHE}])?{LETTER_RUN}((['{APOSTROPHE}]|\\.)[a-z]{X}*(({INVISIBLE}{X}*)*{L})*)*"
 LONG_WORD = f"{L}{L}{WORD}"
 
 # The full-width comma also separates the items of a list, so it groups full-width digits only.

@@ -20,7 +20,9 @@ _BATCH = 500
 @click.option(
     "--format", type=click.Choice([*shared.CORPUS_FORMATS, "crfpp-model"]), help="FILE's format, if it cannot be told."
 )
-@click.option("--to", type=click.Choice(list(WRITERS)), help="The format to write.  [default: text]")
+@click.option(
+    "--to", type=click.Choice(list(WRITERS)), help="The format to write.  [default: text, or columns with --entities]"
+)
 @click.option("--whole-names", is_flag=True, help="Join surname and given name, in People's Daily.")
 @click.option("--entities", is_flag=True, help="Add People's Daily's entities as a column of BIO labels.")
 @shared.output_option
@@ -52,6 +54,10 @@ def command(
         notify(f"imported {model.meta['training']['weights']:,} weights; use them with cws tag -m {output}")
         return
 
+    to = to or ("columns" if entities else "text")
+    if entities and to in ("text", "raw", "bmes"):
+        raise OptionError(f"--to {to} has no place for the labels of --entities; choose columns, pd or conllu")
+
     def render(sentence: Sentence) -> str:
         if (whole_names or entities) and sentence.words:
             if not sentence.columns or (entities and sentence.compounds is None):
@@ -61,7 +67,7 @@ def command(
             sentence = join_names(sentence) if whole_names else sentence
             sentence = with_entities(sentence) if entities else sentence
         try:
-            return WRITERS[to or "text"](sentence)
+            return WRITERS[to](sentence)
         except InputError as error:
             raise fault(file, sentence.line, str(error)) from None
 

@@ -26,9 +26,13 @@ def read(path: StrPath, lines: Lines) -> Iterator[Sentence]:
             number, found = next(
                 (n, len(row)) for n, row in enumerate(map(split_fields, block), first) if len(row) != width
             )
-            raise fault(
-                path, number, f"{found} columns where earlier lines have {width}; give every token the same columns"
+            has_comments = any(line.startswith("# ") for line in block)
+            mend = (
+                "this format has no comments, so remove the # lines"
+                if has_comments
+                else "give every token the same columns"
             )
+            raise fault(path, number, f"{found} columns where earlier lines have {width}; {mend}")
         yield Sentence(fields[:: width + 1], [fields[column :: width + 1] for column in range(1, width)], first)
 
 

@@ -1,6 +1,6 @@
 """CoNLL-U, the format of Universal Dependencies. The label is the universal part of speech."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from cws.corpus.sentence import Lines, Sentence, blocks
 from cws.files import StrPath
@@ -11,7 +11,7 @@ FIELDS = 10
 
 def read(path: StrPath, lines: Lines) -> Iterator[Sentence]:
     for first, block in blocks(lines):
-        words, tags, spaces = [], [], []
+        words, tags, spaces, places = [], [], [], []
         covered = 0  # the last member of the latest range line
         for number, line in enumerate(block, first):
             if line.lstrip().startswith("#"):
@@ -35,12 +35,22 @@ def read(path: StrPath, lines: Lines) -> Iterator[Sentence]:
             words.append(fields[1].strip())
             tags.append(fields[3])
             spaces.append("SpaceAfter=No" not in fields[9])
+            places.append(number - first)
         if words:
-            yield Sentence(words, [tags] if set(tags) != {"_"} else (), first, spaces=spaces)
+            yield Sentence(words, [tags] if set(tags) != {"_"} else (), first, spaces=spaces, source=(block, places))
 
 
 def _is_index(text: str) -> bool:
     return text.isdecimal() and len(text) < 10
+
+
+def _relabelled(lines: list[str], places: list[int], tags: Sequence[str]) -> str:
+    """Keep the comments and the other fields."""
+    lines = list(lines)
+    for place, tag in zip(places, tags, strict=True):
+        fields = lines[place].strip().split("\t")
+        lines[place] = "\t".join([*fields[:3], tag, *fields[4:]])
+    return "\n".join(lines) + "\n\n"
 
 
 def write(sentence: Sentence) -> str:
@@ -48,6 +58,8 @@ def write(sentence: Sentence) -> str:
     if not words:
         return ""
     tags = sentence.columns[-1] if sentence.columns else "_" * len(words)
+    if sentence.source:
+        return _relabelled(*sentence.source, tags)
     rows = [
         f"{index}\t{word}\t_\t{tag}\t_\t_\t_\t_\t_\t{'_' if space else 'SpaceAfter=No'}\n"
         for index, (word, tag, space) in enumerate(

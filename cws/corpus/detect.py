@@ -38,7 +38,15 @@ def detect_format(path: StrPath, sample: list[str], task: str) -> str:
     def doubt(cause: str) -> InputError:
         return InputError(f"{display_name(path)}: cannot tell the corpus format, since {cause}; name it with --format")
 
+    if lines[0].startswith("version: ") and any(line.startswith("cost-factor: ") for line in lines):
+        raise InputError(
+            f"{display_name(path)}: this is a CRF++ model; import it with cws convert --format crfpp-model"
+        )
+    if sum(line.startswith('{"') for line in lines) > 0.5 * len(lines):
+        raise doubt("its lines look like JSON")
     tokens = [token for line in lines for token in line[:2000].split()]
+    if sum(token[-1] in "/|" for token in tokens) > max(2, 0.3 * len(tokens)):
+        raise doubt("/ or | seems to divide its words, where only spaces should")
     tagged = [token for token in tokens if len(token) < 200 and "/" in token and peoples_daily.TOKEN.fullmatch(token)]
     if len(tagged) >= 0.9 * len(tokens):
         return "pd"

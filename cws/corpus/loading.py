@@ -72,7 +72,7 @@ def sources_of(corpus: Corpus) -> list[Any]:
 def read_vocabulary(source: WordSource, encoding: Encoding = UTF8) -> set[str]:
     """Read a word list, which is UTF-8 as all dictionaries are, or else a segmented corpus."""
     if not isinstance(source, str | os.PathLike):
-        return {os.fspath(word) for word in source}
+        return {word[0] if isinstance(word, tuple) else os.fspath(word) for word in source}
     if os.path.isfile(source) and _is_word_list(source, encoding):  # a pipe can be read only once
         return set(read_words(source))
     return {word for sentence in sentences_of(source, None, encoding) for word in sentence.words}

@@ -13,6 +13,7 @@ class Sentence(NamedTuple):
     line: int = 0  # where it starts in its file
     compounds: Sequence[Span] | None = None  # People's Daily's bracketed phrases; None in other formats
     spaces: Sequence[bool] | None = None  # whether a space follows each word, where the format says
+    source: tuple[list[str], list[int]] | None = None  # CoNLL-U's own lines, and which of them hold the words
 
     @property
     def text(self) -> str:

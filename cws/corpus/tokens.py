@@ -1,13 +1,28 @@
 """Reading the tokens that a tagger labels, as they arrive."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 
 from cws.corpus import READERS, detect
 from cws.corpus.peoples_daily import TOKEN
 from cws.corpus.sentence import Sentence
+from cws.errors import InputError
 from cws.files import StrPath
-from cws.text.streams import Encoding, read_batches
+from cws.notices import notify
+from cws.text.streams import Encoding, display_name, read_batches
+
+_SENTENCE = re.compile("[一-鿿]{2}[，。！？；]|[一-鿿]{16}")
+_PHRASE = re.compile("[一-鿿]{5}")
+
+
+def _check_segmented(path: StrPath, rows: list[list[str]]) -> None:
+    mend = "pipe it through cws segment first or, if these are words, give --format text"
+    tokens = list(chain.from_iterable(rows))
+    if 2 * sum(len(token) for token in tokens if _SENTENCE.search(token)) > len("".join(tokens)):
+        raise InputError(f"{display_name(path)}: this is unsegmented text; {mend}")
+    if tokens and max(map(len, rows)) == 1 and all(map(_PHRASE.search, tokens)):
+        notify(f"{display_name(path)}: each line is tagged as one word; {mend}")
 
 
 def _format_of(path: StrPath, lines: list[str], labelled: bool, task: str) -> str:
@@ -24,6 +39,8 @@ def _format_of(path: StrPath, lines: list[str], labelled: bool, task: str) -> st
         and (labelled or not "".join(tokens).isascii())
     ):
         return "pd"
+    if task != "columns":  # whose tokens can be anything
+        _check_segmented(path, rows)
     widths = {len(row) for row in rows if row}
     if len(widths) == 1 and task == "columns":
         return "columns" if labelled or (len(rows) > 1 and max(widths) <= 2) else "text"

@@ -67,7 +67,8 @@ class Plan:
     def require_probabilities(self, feature: str) -> None:
         if not self.scorer.probabilistic:
             raise OptionError(
-                f"{feature} has no meaning for a {self.model.kind} model, which gives no probabilities; leave it out"
+                f"{feature} has no meaning for a {self.model.kind} model, which gives no probabilities; "
+                "use a crf, memm or hmm model"
             )
 
 

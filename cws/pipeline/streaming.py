@@ -73,7 +73,8 @@ class ByteWorkspace:
                 reading.UNDECODABLE: encoding.complaint,
                 reading.NO_SUCH_COLUMN: f"there is no column {self._layout.column}; --column reads TSV, from 1",
                 reading.NOT_JSON: "this is not a JSON object; --field reads JSON Lines, with one object on each line",
-                reading.NO_SUCH_FIELD: f"there is no field {self._layout.field!r} that holds a string; check --field",
+                reading.NO_SUCH_FIELD: f"there is no field {self._layout.field!r} that holds a string; "
+                "check --field, or leave such records out",
             }
             raise LineError(state[LINES_DONE], causes[status])
         if state[WRITTEN] > len(self._output) - MARGIN:

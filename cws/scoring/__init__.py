@@ -56,6 +56,7 @@ def compare(
     """
     from cws.model import DEFAULT_MODEL, Model
 
+    preds = [preds] if is_path(preds) else preds
     if model is None and any(pred is None for pred in preds):
         model = "pos" if task == "pos" else DEFAULT_MODEL
     opened = None if model is None else getattr(model, "model", None) or Model.open(model)

@@ -2,15 +2,17 @@
 
 import os
 import re
+import string
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from cws.errors import InputError
 from cws.files import StrPath
 from cws.notices import notify
 from cws.text.streams import ALWAYS_UTF8, display_name, fault, read_lines
 
-# A path, or any iterable of entries and `os.PathLike` paths. A string in an iterable is an entry.
-WordSource = StrPath | Iterable[StrPath]
+# A path, or any iterable of entries and `os.PathLike` paths. An entry is a string, or (word, frequency, ...).
+WordSource = StrPath | Iterable[StrPath | tuple[Any, ...]]
 
 MAX_ENTRY_LENGTH = 255
 # The tags of jieba and of Peking University's corpus.
@@ -21,7 +23,9 @@ KNOWN_TAGS = frozenset(
 _FREQUENCY = re.compile(r"[0-9]+(?:\.[0-9]+)?(?:[eE]\+?[0-9]+)?|[0-9]{1,3}(?:,[0-9]{3})+")
 _TAG = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*[",](?:[^"]|"")*)"')  # spreadsheets quote such cells
-_CSV_ROW = re.compile(r"[^,;]*[^\x00-\x7f][^,;]*([,;])(?:[0-9]+(?:\1[A-Za-z]*)?|\1[A-Za-z]*)")
+_CSV_ROW = re.compile(r"[^,;]*[^\x00-\x7f][^,;]*([,;])(?:[0-9]+(?:\1[A-Za-z]*)?|\1[A-Za-z]*|[a-z]{0,2})")
+_CAPITALS = frozenset(string.ascii_uppercase)
+_UNSEEN = "\u200b\u200e\u200f\u2060\ufeff"  # these come along with words pasted from the web
 
 
 def parse_entry(line: str) -> tuple[str, str]:
@@ -40,7 +44,8 @@ def parse_entry(line: str) -> tuple[str, str]:
         return "".join(fields), ""
     last = fields[-1]
     if _FREQUENCY.fullmatch(last):
-        return " ".join(fields[:-1]), last
+        has_tag = len(fields) > 2 and fields[-2] in KNOWN_TAGS and not fields[-3].isascii()  # HanLP's order
+        return " ".join(fields[: -1 - has_tag]), last
     has_frequency = len(fields) > 2 and bool(_FREQUENCY.fullmatch(fields[-2]))
     # After Latin text, a capitalised word is more likely part of a name than a tag: Vitamin C, iPhone 15 Pro.
     is_name = (
@@ -52,15 +57,26 @@ def parse_entry(line: str) -> tuple[str, str]:
 
 
 def _sources(source: WordSource) -> Iterator[tuple[str, Iterable[str]]]:
-    if isinstance(source, Mapping):  # of words to frequencies
-        source = [f"{word}\t{frequency}" for word, frequency in source.items()]
-    items = [source] if isinstance(source, str | os.PathLike) else list(source)
-    is_path = isinstance(source, str)
-    for item in items:
-        if is_path or not isinstance(item, str):
-            yield display_name(item), read_lines(item, ALWAYS_UTF8)
-    if not is_path:
-        yield "the word list", (item.removeprefix("\ufeff") for item in items if isinstance(item, str))
+    if isinstance(source, str | os.PathLike):
+        yield display_name(source), read_lines(source, ALWAYS_UTF8)
+        return
+    lines = []
+    for item in source.items() if isinstance(source, Mapping) else source:
+        if isinstance(item, tuple):
+            lines.append("\t".join(map(str, item[:2])) + "\t")
+        elif isinstance(item, str):  # no file format applies, so "Windows 11" is one entry
+            lines.append(item + "\t" * _may_be_whole(item, *parse_entry(item)))
+        else:
+            yield from _sources(item)
+    yield "the word list", lines
+
+
+def _may_be_whole(line: str, word: str, frequency: str) -> bool:
+    """Say whether what was read as a frequency or a tag could be the entry's end: Windows 11, 维生素 C."""
+    fields = line.split()
+    if "\t" in line or len(fields) < 2 or fields[:-1] != word.split() or fields[-2].isdecimal():
+        return False
+    return fields[-1] in _CAPITALS or (word[-1].isascii() and bool(frequency.strip("0.")))
 
 
 def _flaw(word: str) -> str | None:
@@ -80,12 +96,13 @@ def _entries(name: str, lines: Iterable[str]) -> Iterator[tuple[str, str]]:
         if flaw := _flaw(word):
             raise fault(name, number, flaw)
         if word:
-            yield word, frequency
-            if frequency and word[-1].isascii() and "\t" not in line and line.rstrip().endswith(frequency):
-                doubtful.append(f"line {number}: read as {word!r} with frequency {frequency}")
+            yield word.strip(_UNSEEN) or word, frequency
+            if _may_be_whole(line, word, frequency):
+                rest = f"frequency {frequency}" if frequency else "a tag"
+                doubtful.append(f"line {number}: read as {word!r} with {rest}")
     if doubtful:
         others = f" (and {len(doubtful) - 1} more like it)" if len(doubtful) > 1 else ""
-        notify(f"{name}, {doubtful[0]}{others}; if the number is part of the entry, put a tab after it")
+        notify(f"{name}, {doubtful[0]}{others}; if that is part of the entry, put a tab after it")
 
 
 def read_words(source: WordSource) -> list[str]:

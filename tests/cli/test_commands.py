@@ -78,6 +78,16 @@ def test_segment_into_tag_into_entities():
     assert "line 1: the model reads 2 columns" in refusal("tag", "-m", "ner.cws", stdin="去 北京")
 
 
+def test_tagging_conllu_keeps_the_other_fields():
+    sentence = "# sent_id = 1\n1\t去\t去\t{}\tVV\t_\t0\troot\t_\tA=b\n2\t北京\t北京\t{}\tNNP\t_\t1\tobj\t_\t_\n\n"
+    assert run("tag", stdin=sentence.format("VERB", "_")).stdout == sentence.format("v", "ns")
+
+
+def test_latin_words_and_addresses_are_tagged_as_foreign():
+    tagged = run("tag", stdin="他 用 Kotlin 访问 https://example.org/a ， 邮箱 是 li@example.org").stdout
+    assert [token[-3:] for token in tagged.split() if token[0].isascii()] == ["/nx"] * 3
+
+
 def test_explain_lines_up_and_has_no_colour_in_a_pipe():
     from cws.cli.shared import display_width
 
@@ -122,6 +132,11 @@ def test_words_writes_a_dictionary():
         (["segment", "in", "--field", "t"], '{"t": ""}\n{"u": {"t": ""}}', "in, line 2: there is no field 't'"),
         (["segment", "in", "--field", "t"], '{"t": "a"', "in, line 1: this is not a JSON object"),
         (["segment", "in", "--column", 2], "甲", "in, line 1: there is no column 2"),
+        (["train", "in"], '{"words": ["甲", "乙"]}\n', "look like JSON"),
+        (["train", "in"], "商品/ 和/ 服务\n我们 / 明天 / 去\n", "seems to divide its words"),
+        (["train", "in", "--task", "ner", "-o", "out"], "# id = 1\n甲\tO\n乙\tO\n丙\tO", "remove the # lines"),
+        (["convert", "in", "-o", "out"], "version: 100\ncost-factor: 1\n", "--format crfpp-model"),
+        (["tag", "in", "-o", "out"], "我在北京学习。\n", "pipe it through cws segment"),
         (["segment", "-m", "in"], "甲", "in: not a cws model"),
         (["segment", "-m", "pos"], "", "use it with cws tag"),
         (["convert", "in", "--to", "pd", "-o", "out"], "甲 乙", "no tags"),
@@ -143,6 +158,7 @@ def test_bad_input_gives_one_line_and_writes_nothing(arguments, content, expecte
         ["segment", "--encoding", "rot13"],
         ["segment", "--confidence", "--to", "text"],
         ["train", SAMPLE, "--task", "pos"],
+        ["convert", SAMPLE_TAGGED, "--entities", "--to", "text"],
         ["train", SAMPLE, "--init", "general"],
     ],
 )

@@ -15,7 +15,8 @@ CASES = [json.loads(line) for line in (ROOT / "tests/cases.jsonl").read_text(enc
 UNSPLIT = (
     "3.14 1,200.50 12.5% 6.02e23 1.5E-3 ３６．８ １，２００ ９９％ 2031-03-09 2030/11/27 "
     "27/11/2030 09:30:15 １２：３０ 2031-W10-3 "
-    "2031-03-09T10:15:00.250+08:00 20310309T101500Z v1.2.3 3.12.0rc1 2.0.0-beta.1 192.168.0.1 MP3 H1N1 don't Node.js "
+    "2031-03-09T10:15:00.250+08:00 20310309T101500Z v1.2.3 3.12.0rc1 2.0.0-beta.1 192.168.0.1 MP3 H1N1 "
+    "don't O'Brien Node.js "
     f"{'9' * 300}.5 Zürich cafe\u0301 Ελλάδα "
     "Москва ＡＢＣ カタカナ 한국어 inter\u00adnational zero\u200bwidth 葛\U000e0100"
 ).split()
