@@ -37,6 +37,11 @@ class Template(NamedTuple):
     transitions: tuple[str, ...]  # the B lines without macros
 
     @property
+    def state_terms(self) -> int:
+        """How many features score states. They come before those that score arcs."""
+        return sum(not feature.on_arcs for feature in self.features)
+
+    @property
     def per_arc(self) -> bool:
         return any(feature.on_arcs for feature in self.features)
 

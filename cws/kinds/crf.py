@@ -128,11 +128,10 @@ def _index(
             terms[term.feature] = (index * size + term.shift, lane)
         blocks.append(block)
         next_row = block.end_row
-    state_terms = sum(not feature.on_arcs for feature in template.features)
     in_order = np.array([terms[feature] for feature in sorted(terms)], np.int64)
     tags = characters.tags
     return Examples(
-        rows.ravel(), in_order, state_terms, absent, bool(template.transitions), tags, BMES.gold_arcs(tags)
+        rows.ravel(), in_order, template.state_terms, absent, bool(template.transitions), tags, BMES.gold_arcs(tags)
     ), blocks
 
 

@@ -24,7 +24,7 @@ from cws.scoring.tags import headline_score
 from cws.store import require
 
 RECIPE = Recipe(passes=5, margin=1.0)
-_NEGLIGIBLE = 0.02  # the online optimiser nudges every tag of every feature
+_NEGLIGIBLE = 0.09  # the online optimiser nudges every tag of every feature; this drops half, for 0.01 accuracy
 _MANY_WEIGHTS = 4_000_000  # tokens times tags, above which features seen once are not worth their memory
 
 
@@ -76,7 +76,7 @@ def _index(
     job: Job, template: Template, chain: Chain, tags: Array, min_count: int, old: "SparseScorer | None"
 ) -> tuple[Examples, Array, Array]:
     """Return the examples, the keys that have weights, and each key's first row (and the end of the last)."""
-    spans, state_terms = job.table.spans, sum(not feature.on_arcs for feature in template.features)
+    spans, state_terms = job.table.spans, template.state_terms
     keys = feature_keys(template, words.with_derived(job.table.columns[:-1], job.task), spans)
     old_keys = old.weights.each_key() if old else np.zeros(0, np.int64)
     unique, numbers = distinct(np.concatenate([keys.ravel(), old_keys]) if old else keys.ravel())
