@@ -16,6 +16,8 @@ _INT32 = ir.IntType(32)
 class Vector(types.Type):
     def __init__(self, dtype: Any, lanes: int) -> None:
         self.dtype, self.lanes = dtype, lanes
+        # Between blocks of code, LLVM passes a vector lane by lane unless its length is a power of two.
+        self.padded = 1 << (lanes - 1).bit_length()
         super().__init__(name=f"Vector({dtype}, {lanes})")
 
 
@@ -23,16 +25,25 @@ class Vector(types.Type):
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: Vector) -> None:
         lane = manager.lookup(vector.dtype).get_value_type()
-        super().__init__(manager, vector, ir.VectorType(lane, vector.lanes))
+        super().__init__(manager, vector, ir.VectorType(lane, vector.padded))
+
+
+def _in_memory(context: Any, vector: Vector) -> Any:
+    return ir.VectorType(context.get_value_type(vector.dtype), vector.lanes)
 
 
 def _pointer(context: Any, builder: Any, view: Any, at: Any, vector: Vector) -> Any:
     item = flat_pointer(context, builder, view, at, vector.lanes)
-    return builder.bitcast(item, context.get_value_type(vector).as_pointer())
+    return builder.bitcast(item, _in_memory(context, vector).as_pointer())
 
 
 def _shuffle(builder: Any, left: Any, right: Any, lanes: list[int]) -> Any:
     return builder.shuffle_vector(left, right, ir.Constant(ir.VectorType(_INT32, len(lanes)), lanes))
+
+
+def _resize(builder: Any, value: Any, lanes: int) -> Any:
+    """Drop the last lanes, or repeat the last one: any real value is safe to compute with."""
+    return _shuffle(builder, value, value, [min(lane, value.type.count - 1) for lane in range(lanes)])
 
 
 def _broadcast(context: Any, builder: Any, value: Any, kind: Any, vector: Vector) -> Any:
@@ -40,7 +51,7 @@ def _broadcast(context: Any, builder: Any, value: Any, kind: Any, vector: Vector
         return value
     empty = context.get_value_type(vector)(ir.Undefined)
     first = builder.insert_element(empty, context.cast(builder, value, kind, vector.dtype), _INT32(0))
-    return _shuffle(builder, first, empty, [0] * vector.lanes)
+    return _shuffle(builder, first, empty, [0] * vector.padded)
 
 
 @primitive
@@ -54,7 +65,8 @@ def load(typing: Any, view: Any, at: Any, lanes: Any) -> Any:
     vector = Vector(view.dtype, lanes.literal_value)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_pointer(context, builder, arguments[0], arguments[1], vector), align=1)
+        items = builder.load(_pointer(context, builder, arguments[0], arguments[1], vector), align=1)
+        return _resize(builder, items, vector.padded)
 
     return vector(view, types.int64, lanes), generate
 
@@ -62,7 +74,8 @@ def load(typing: Any, view: Any, at: Any, lanes: Any) -> Any:
 @primitive
 def store(typing: Any, view: Any, at: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _pointer(context, builder, arguments[0], arguments[1], vector), align=1)
+        items = _resize(builder, arguments[2], vector.lanes)
+        builder.store(items, _pointer(context, builder, arguments[0], arguments[1], vector), align=1)
 
     return (types.none(view, types.int64, vector), generate) if vector.dtype == view.dtype else None
 
@@ -82,7 +95,7 @@ def gather(typing: Any, view: Any, base: Any, offsets: Any, at: Any, count: Any,
             start = builder.add(origin, context.cast(builder, offset, offsets.dtype, types.int64))
             pointer = builder.bitcast(_pointer(context, builder, data, start, piece), word.as_pointer())
             words = builder.insert_element(words, builder.load(pointer, align=1), _INT32(lane))
-        return builder.bitcast(words, context.get_value_type(whole))
+        return _resize(builder, builder.bitcast(words, _in_memory(context, whole)), whole.padded)
 
     return whole(view, types.int64, offsets, types.int64, count, lanes), generate
 
@@ -105,7 +118,7 @@ def convert(typing: Any, vector: Any, view: Any) -> Any:
 def root(typing: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kind = ir.FunctionType(arguments[0].type, [arguments[0].type])
-        name = f"llvm.sqrt.v{vector.lanes}f{vector.dtype.bitwidth}"
+        name = f"llvm.sqrt.v{vector.padded}f{vector.dtype.bitwidth}"
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
     return vector(vector), generate
