@@ -4,7 +4,12 @@ import math
 from html import escape
 
 WIDTH, HEIGHT, LEFT, TOP, RIGHT, BOTTOM = 720, 400, 56, 44, 700, 350
-LABEL_PLACES = {"cws general": (8, -6, "start"), "cws crf": (-8, -6, "end"), "cws hmm2": (8, 18, "start")}
+LABEL_PLACES = {
+    "cws general": (0, 21, "end"),
+    "cws crf": (-8, -6, "end"),
+    "cws hmm1": (10, 4, "start"),
+    "cws hmm2": (10, 4, "start"),
+}
 
 
 def draw(points):

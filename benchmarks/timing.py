@@ -22,6 +22,9 @@ class Timing(NamedTuple):
     seconds: float
     peak_mb: float
 
+    def __str__(self):
+        return f"{float(f'{self.seconds:.3g}'):g} s"  # three digits, and no exponent
+
 
 def ours(*arguments):
     return [Path(sys.executable).with_name("cws"), "-q", *arguments]
@@ -65,5 +68,5 @@ def heading(title):
 
 
 def row(path, timing, peer="", theirs=None, notes=""):
-    against = f"{peer} | {theirs.seconds:.3g} s | {theirs.seconds / timing.seconds:.2f}x" if theirs else "| |"
-    print(f"| {path} | {timing.seconds:.3g} s | {against} | {notes} |", flush=True)
+    against = f"{peer} | {theirs} | {theirs.seconds / timing.seconds:.2f}x" if theirs else "| |"
+    print(f"| {path} | {timing} | {against} | {notes} |", flush=True)

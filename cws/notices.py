@@ -17,6 +17,10 @@ def notify(message: str) -> None:
         print(f"cws: {message}", file=sys.stderr)
 
 
+def amount(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
 def notify_terminal(message: str) -> None:
     """Say something that only a person who is waiting cares about."""
     if _enabled and sys.stderr.isatty():

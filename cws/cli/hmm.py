@@ -9,7 +9,7 @@ from cws.corpus.sentence import Sentence
 from cws.corpus.tokens import read_tokens
 from cws.errors import InputError, OptionError
 from cws.markov import HMM
-from cws.notices import notify
+from cws.notices import amount, notify
 from cws.text.streams import Encoding, display_name
 
 _MODEL_HELP = "An HMM in JSON, or a trained hmm1 or hmm2 --textbook model."
@@ -78,9 +78,9 @@ def likelihood(
 
 @command.command()
 @_model_option
-@click.option("--length", type=shared.POSITIVE, default=10, metavar="N", help="Symbols in a sequence.  [default: 10]")
+@click.option("--length", type=shared.positive, default=10, metavar="N", help="Symbols in a sequence.  [default: 10]")
 @click.option(
-    "-n", "--count", type=shared.POSITIVE, default=1, metavar="N", help="Sequences to generate.  [default: 1]"
+    "-n", "--count", type=shared.positive, default=1, metavar="N", help="Sequences to generate.  [default: 1]"
 )
 @click.option("--unlabelled", is_flag=True, help="Print the symbols without their states.")
 @_seed_option
@@ -100,10 +100,10 @@ def sample(
 @command.command()
 @click.argument("file", type=shared.PATH, default="-")
 @click.option("-m", "--model", type=shared.PATH, metavar="PATH", help=f"Where Baum-Welch starts. {_MODEL_HELP}")
-@click.option("--states", type=shared.POSITIVE, metavar="N", help="Start Baum-Welch at random, with N states.")
+@click.option("--states", type=shared.positive, metavar="N", help="Start Baum-Welch at random, with N states.")
 @click.option("--order", type=click.IntRange(1, 2), metavar="1|2", help="[default: that of -m, or 1]")
 @click.option(
-    "--iterations", type=shared.POSITIVE, default=100, metavar="N", help="The most Baum-Welch steps.  [default: 100]"
+    "--iterations", type=shared.positive, default=100, metavar="N", help="The most Baum-Welch steps.  [default: 100]"
 )
 @click.option("--format", type=click.Choice(["text", "pd", "columns"]), help="The input format, if it cannot be told.")
 @_seed_option
@@ -126,7 +126,7 @@ def fit(
     if all(sentence.columns for sentence in sentences) and not states:
         pairs = (list(zip(sentence.words, sentence.columns[-1], strict=True)) for sentence in sentences)
         hmm = HMM.count(pairs, order or (start.order if start else 1))
-        notify(f"counted {len(sentences):,} labelled sequences")
+        notify(f"counted {amount(len(sentences), 'labelled sequence')}")
     elif start or states:
         sequences, history = [sentence.words for sentence in sentences], list[float]()
         start = start or HMM.random(
@@ -134,7 +134,8 @@ def fit(
         )
         with shared.locating(file, [sentence.line for sentence in sentences]):
             hmm = start.fit(sequences, iterations, report=history.append)
-        notify(f"Baum-Welch took the log likelihood from {history[0]:.4f} to {history[-1]:.4f} in {len(history)} steps")
+        steps = amount(len(history), "step")
+        notify(f"Baum-Welch took the log likelihood from {history[0]:.4f} to {history[-1]:.4f} in {steps}")
     else:
         raise OptionError(f"{display_name(file)} has no states to count; give Baum-Welch a start with -m or --states")
     with shared.text_output(output) as write:

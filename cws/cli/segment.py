@@ -26,12 +26,12 @@ from cws.text.streams import COMPRESSORS, Encoding, open_output, read_batches
 )
 @click.option("--search", is_flag=True, help="Put each word's known sub-words before it, for a search index.")
 @click.option("--field", type=shared.TEXT, metavar="NAME", help="Read JSON Lines, and segment this field.")
-@click.option("--column", type=shared.POSITIVE, metavar="N", help="Read TSV, and segment this column, from 1.")
+@click.option("--column", type=shared.positive, metavar="N", help="Read TSV, and segment this column, from 1.")
 @click.option("--stopwords", multiple=True, type=shared.PATH, metavar="FILE", help="Leave out these words. Repeatable.")
 @click.option("--no-punct", is_flag=True, help="Leave out punctuation.")
 @click.option("--confidence", is_flag=True, help="Add each word's probability. Implies --to jsonl.")
 @click.option(
-    "--nbest", type=shared.POSITIVE, metavar="N", help="Add the N likeliest segmentations. Implies --to jsonl."
+    "--nbest", type=shared.positive, metavar="N", help="Add the N likeliest segmentations. Implies --to jsonl."
 )
 @shared.decode_option
 @shared.encoding_options

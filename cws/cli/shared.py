@@ -16,7 +16,11 @@ from cws.text.streams import Encoding, fault, open_output
 LOCAL_MODEL = "model.cws"
 CORPUS_FORMATS = ("text", "pd", "conllu", "bmes", "columns")
 PATH = click.Path(allow_dash=True, readable=False)  # the commands report a bad path as bad input
-POSITIVE = click.IntRange(1, 10**9)
+
+
+def positive(value: str) -> int:
+    """A count. As a function, it keeps out of --help a bound that only guards against overflow."""
+    return int(click.IntRange(1, 10**9).convert(value, None, None))
 
 
 class _Text(click.types.StringParamType):
@@ -48,7 +52,7 @@ def _silence(context: click.Context, parameter: click.Parameter, quiet: bool) ->
 
 common_options = options(
     click.option(
-        "-j", "--threads", type=POSITIVE, metavar="N", help="Use at most N threads.  [default: the usable cores]"
+        "-j", "--threads", type=positive, metavar="N", help="Use at most N threads.  [default: the usable cores]"
     ),
     click.option(
         "-q", "--quiet", is_flag=True, expose_value=False, callback=_silence, help="Silence notices and progress bars."

@@ -35,7 +35,7 @@ from cws.text.streams import Encoding
     help="Add the label's marginal, or every label's, as crf_test does.",
 )
 @click.option(
-    "-n", "--nbest", type=shared.POSITIVE, metavar="N", help="Print the N likeliest labellings, as crf_test does."
+    "-n", "--nbest", type=shared.positive, metavar="N", help="Print the N likeliest labellings, as crf_test does."
 )
 @shared.decode_option
 @shared.output_option

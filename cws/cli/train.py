@@ -14,7 +14,7 @@ from cws.cli import shared
 from cws.errors import OptionError
 from cws.files import replacing
 from cws.kinds import KINDS, TASKS
-from cws.notices import notify
+from cws.notices import amount, notify
 
 
 @click.command("train")
@@ -104,15 +104,12 @@ def command(
 def _summary(info: dict[str, Any]) -> str:
     corpus, facts = info["corpus"], info["training"]
     parts = [
-        f"trained {info['kind']} on {corpus['sentences']:,} sentences",
-        f"{corpus['words']:,} words ({corpus['vocabulary']:,} distinct)",
+        f"trained {info['kind']} on {amount(corpus['sentences'], 'sentence')}",
+        f"{amount(corpus['words'], 'word')} ({corpus['vocabulary']:,} distinct)",
     ]
-    parts += [f"{info['features']:,} features"] if info["features"] else []
-    for key, phrase in (
-        ("weights", "{:,} weights"),
-        ("passes", "{} passes"),
-        ("objective", "objective {:.3f}"),
-        ("dev_score", "dev score {:.2%}"),
-    ):
-        parts += [phrase.format(facts[key])] if key in facts else []
+    parts += [amount(info["features"], "feature")] if info["features"] else []
+    parts += [amount(facts["weights"], "weight")] if "weights" in facts else []
+    parts += [amount(facts["passes"], "pass", "passes")] if "passes" in facts else []
+    parts += [f"objective {facts['objective']:.3f}"] if "objective" in facts else []
+    parts += [f"dev score {facts['dev_score']:.2%}"] if "dev_score" in facts else []
     return ", ".join([*parts, f"{info['bytes'] / 1e6:.1f} MB"])

@@ -9,7 +9,7 @@ from cws.text.streams import Encoding, read_lines
 @click.command("words")
 @shared.files_argument
 @shared.model_option
-@click.option("--min-count", type=shared.POSITIVE, default=2, metavar="N", help="Leave out rarer words.  [default: 2]")
+@click.option("--min-count", type=shared.positive, default=2, metavar="N", help="Leave out rarer words.  [default: 2]")
 @shared.output_option
 @shared.encoding_options
 @shared.common_options
