@@ -18,7 +18,7 @@ CORPUS_FORMATS = ("text", "pd", "conllu", "bmes", "columns")
 PATH = click.Path(allow_dash=True, readable=False)  # the commands report a bad path as bad input
 
 
-def positive(value: str) -> int:
+def positive(value: Any) -> int:
     """A count. As a function, it keeps out of --help a bound that only guards against overflow."""
     return int(click.IntRange(1, 10**9).convert(value, None, None))
 
