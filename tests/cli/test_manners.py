@@ -17,8 +17,10 @@ LINE, ANSWER = "商品和服务\n".encode(), "商品 和 服务\n".encode()
 
 
 def start(*arguments, **options):
-    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    return subprocess.Popen([*COMMAND, "segment", *arguments], bufsize=0, **pipes | options)
+    defaults = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    # Tests that run as a background job inherit an ignored SIGINT, and would pass it on.
+    defaults["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen([*COMMAND, "segment", *arguments], bufsize=0, **defaults | options)
 
 
 def test_a_line_is_answered_as_it_arrives_and_ctrl_c_is_quiet():
