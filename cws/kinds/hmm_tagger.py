@@ -20,9 +20,10 @@ def unknown_symbol(symbol: str, sequence: int) -> SequenceError:
     return SequenceError(sequence, f"the model has no symbol {symbol!r}; mend it, or add it to the model's emissions")
 
 
-def _spellings(table: TokenTable, given: int, textbook: bool) -> list[list[str]]:
+def _spellings(table: TokenTable, given: int, task: str, textbook: bool) -> list[list[str]]:
     """Return each token's symbol, and what stands in for it when that is unseen."""
-    words = table.words._replace(values=table.words.values if textbook else fold_words(table.words.values))
+    is_literal = textbook or task == "columns"
+    words = table.words if is_literal else table.words._replace(values=fold_words(table.words.values))
     others = [column.strings() for column in table.columns[1:given]]
     if others:
         symbols = list(map("\t".join, zip(words.strings(), *others, strict=True)))
@@ -42,7 +43,7 @@ def train(job: Job) -> Trained:
         raise InputError(
             f"hmm2 takes at most {MAX_SECOND_ORDER_STATES} labels, and the corpus has {len(names)}; use hmm1 or crf"
         )
-    spelled, *stand_ins = _spellings(job.table, len(job.table.columns) - 1, job.textbook)
+    spelled, *stand_ins = _spellings(job.table, len(job.table.columns) - 1, job.task, job.textbook)
     numbers = {symbol: number for number, symbol in enumerate(dict.fromkeys([UNKNOWN, *spelled]))}
     ids = np.fromiter(map(numbers.__getitem__, spelled), np.int64, len(spelled))
     once = np.flatnonzero(np.bincount(ids)[ids] == 1)
@@ -75,7 +76,7 @@ class HmmScorer(TokenScorer):
 
     def symbol_ids(self, table: TokenTable) -> Array:
         textbook = not self.is_open or bool(self.model.meta["options"].get("textbook"))
-        levels = _spellings(table, len(table.columns), textbook)
+        levels = _spellings(table, len(table.columns), self.model.task, textbook)
         ids = np.array([self.numbers.get(symbol, -1) for symbol in levels[0]], np.int64)
         for at in np.flatnonzero(ids < 0).tolist():
             if not self.is_open:

@@ -27,6 +27,13 @@ def test_taggers_learn(kind, task, trained):
     assert cws.evaluate(SAMPLE_TAGGED, model=trained(kind, task=task)).accuracy > 0.9
 
 
+@pytest.mark.parametrize("kind", ["crf", "memm", "hmm1", "hmm2"])
+def test_columns_are_not_folded(kind):
+    tokens, draw = ["w1", "w2", "ｗ1", "书", "書"], random.Random(0)
+    corpus = [[(token, f"<{token}>") for token in draw.choices(tokens, k=5)] for _ in range(100)]
+    assert cws.train(corpus, kind, task="columns").tag(tokens) == [f"<{token}>" for token in tokens]
+
+
 def test_a_dev_set_stops_training_early():
     corpus = sentences(SAMPLE)
     facts = cws.train(corpus[:30], dev=corpus[30:]).info()["training"]
