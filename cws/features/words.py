@@ -31,14 +31,13 @@ def _shape(word: str) -> str:
     return f"{kinds}{min(len(word), 6)}{'=' if len(set(word)) < len(word) else ''}"
 
 
-def fold_words(words: list[str]) -> list[str]:
-    folding = _folding()
-    return [word.translate(folding) for word in words]
+def fold_word(word: str) -> str:
+    return word.translate(_folding())
 
 
 @lru_cache(1 << 16)  # the same words come back in every batch
 def _derive(word: str) -> tuple[str, ...]:
-    word = word.translate(_folding())
+    word = fold_word(word)
     return word, word[:1], word[:2], word[-1:], word[-2:], _shape(word)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from cws.corpus.table import TokenTable
 from cws.errors import InputError, SequenceError
-from cws.features.words import fold_words
+from cws.features.words import fold_word
 from cws.jit import Array
 from cws.kinds.job import Job, Trained
 from cws.kinds.scorers import IMPOSSIBLE, TokenScorer
@@ -22,18 +22,16 @@ def unknown_symbol(symbol: str, sequence: int) -> SequenceError:
 
 def _spellings(table: TokenTable, given: int, task: str, textbook: bool) -> list[list[str]]:
     """Return each token's symbol, and what stands in for it when that is unseen."""
-    is_literal = textbook or task == "columns"
-    words = table.words if is_literal else table.words._replace(values=fold_words(table.words.values))
+    words = table.words
+    if not textbook and task != "columns":
+        words = words._replace(values=list(map(fold_word, words.values)))
     others = [column.strings() for column in table.columns[1:given]]
+    symbols = list(map("\t".join, zip(words.strings(), *others, strict=True))) if others else words.strings()
+    if textbook:
+        return [symbols]
     if others:
-        symbols = list(map("\t".join, zip(words.strings(), *others, strict=True)))
-        return (
-            [symbols]
-            if textbook
-            else [symbols, list(map("\t".join, zip([UNKNOWN] * len(symbols), *others, strict=True)))]
-        )
-    endings = words._replace(values=[UNKNOWN + word[-1:] for word in words.values])
-    return [words.strings()] if textbook else [words.strings(), endings.strings()]
+        return [symbols, list(map("\t".join, zip([UNKNOWN] * len(symbols), *others, strict=True)))]
+    return [symbols, words._replace(values=[UNKNOWN + word[-1:] for word in words.values]).strings()]
 
 
 def train(job: Job) -> Trained:

@@ -73,8 +73,8 @@ def _sources(source: WordSource) -> Iterator[tuple[str, Iterable[str]]]:
 
 def _may_be_whole(line: str, word: str, frequency: str) -> bool:
     """Say whether what was read as a frequency or a tag could be the entry's end: Windows 11, 维生素 C."""
-    fields = line.split()
-    if "\t" in line or len(fields) < 2 or fields[:-1] != word.split() or fields[-2].isdecimal():
+    fields = [] if "\t" in line else line.split()
+    if len(fields) < 2 or fields[:-1] != word.split() or fields[-2].isdecimal():
         return False
     return fields[-1] in _CAPITALS or (word[-1].isascii() and bool(frequency.strip("0.")))
 
