@@ -179,7 +179,9 @@ def _word_lists(lexicon: WordSource | None) -> list[list[str]]:
     if lexicon is None:
         return []
     items = [lexicon] if isinstance(lexicon, str | os.PathLike) else list(lexicon)
-    are_files = is_path(lexicon) or any(not isinstance(item, str) or os.path.isfile(item) for item in items[:1])
+    are_files = is_path(lexicon) or any(
+        os.path.isfile(item) if isinstance(item, str) else not isinstance(item, tuple) for item in items[:1]
+    )
     return [read_words(item) for item in items] if are_files else [read_words(items)]
 
 

@@ -92,6 +92,11 @@ def test_adapting_can_add_a_second_lexicon(trained):
     )
 
 
+def test_a_lexicon_takes_entries_with_frequencies():
+    plain, counted = (cws.train(SAMPLE, lexicon=entries) for entries in (["量子", "纠缠"], [("量子", 3), ("纠缠", 1)]))
+    assert counted.model.archive.arrays == plain.model.archive.arrays
+
+
 def test_adapting_a_tagger_adds_labels(trained):
     adapted = cws.train([[("喝", "v"), ("茶", "drink")]] * 20, init=trained(task="pos"))
     assert adapted.tag(["喝", "茶"]) == ["v", "drink"] and adapted.tag(["上海", "的", "经济"]) == ["ns", "u", "n"]
