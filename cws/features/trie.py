@@ -15,7 +15,7 @@ CONTINUES, FIRST_LIST, SECOND_LIST = 1, 2, 4
 _FLAGS = 7
 EMPTY_PREFIX = 0x1B873593CC9E2D51
 _MIXER = 0x61C8864680B583EB
-_TILE = 256
+_TILE = 1024  # starts walked together; enough that the few long prefixes still overlap their cache misses
 SHORT_TEXT, _USUAL_LENGTH = 64, 4
 
 
@@ -81,6 +81,8 @@ def _read_slots(trie: Trie, keys: Array, count: int, entries: Array) -> None:
             entries[index] = trie.slots[slot_of(keys[index], trie.pilots, len(trie.slots))]
         return
     find_slots(keys, count, trie.pilots, len(trie.slots), entries)
+    for index in range(count):
+        prefetch(trie.slots, entries[index])
     for index in range(count):
         entries[index] = trie.slots[entries[index]]
 
