@@ -161,7 +161,7 @@ def options(inputs):
         ours("segment", "-j", 1, *arguments)
         for arguments in ([text], [line], [*million, line], [*million, text], *variants.values())
     ]
-    plain, start, loading, loaded, *timings = in_turn(commands)
+    plain, start, loading, loaded, *timings = in_turn(commands, 11)  # close times, which noise can reorder
     for name, timing in zip(variants, timings, strict=True):
         row(name, timing, "plain `segment`", plain)
     running, plain_running = (
