@@ -1,12 +1,19 @@
-"""Writing a file so that it appears whole or not at all."""
+"""Paths, and writing a file so that it appears whole or not at all."""
 
 import contextlib
 import os
 import stat
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
 
 StrPath = str | os.PathLike[str]
+
+
+def is_path(source: object) -> "TypeIs[StrPath]":
+    return isinstance(source, str | os.PathLike)
 
 
 @contextlib.contextmanager

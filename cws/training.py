@@ -6,11 +6,11 @@ from itertools import chain
 from typing import Any
 
 from cws.api import load
-from cws.corpus.loading import Corpus, is_path, name_of, sentences_of, sources_of
+from cws.corpus.loading import Corpus, name_of, sentences_of, sources_of
 from cws.corpus.sentence import Sentence
 from cws.corpus.table import TokenTable
 from cws.errors import InputError, ModelError, OptionError
-from cws.files import StrPath
+from cws.files import StrPath, is_path
 from cws.kinds import KINDS, TASKS, resolve
 from cws.kinds.job import Job
 from cws.model import Model
@@ -178,8 +178,10 @@ def _check_options(kind: str, task: str, given: dict[str, Any], base: Model | No
 def _word_lists(lexicon: WordSource | None) -> list[list[str]]:
     if lexicon is None:
         return []
-    items = [lexicon] if isinstance(lexicon, str | os.PathLike) else list(lexicon)
-    are_files = is_path(lexicon) or any(
+    if is_path(lexicon):
+        return [read_words(lexicon)]
+    items = list(lexicon)
+    are_files = any(
         os.path.isfile(item) if isinstance(item, str) else not isinstance(item, tuple) for item in items[:1]
     )
     return [read_words(item) for item in items] if are_files else [read_words(items)]

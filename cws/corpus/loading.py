@@ -11,16 +11,12 @@ from cws.corpus.detect import SAMPLE_LINES, detect_format
 from cws.corpus.peoples_daily import with_entities
 from cws.corpus.sentence import Sentence, is_span_label
 from cws.errors import InputError
-from cws.files import StrPath
+from cws.files import StrPath, is_path
 from cws.text.streams import UTF8, Encoding, display_name, fault, read_lines
 from cws.text.wordlists import WordSource, parse_entry, read_words
 
 # A sentence in memory is a list of words or, for tagging, of (word, ..., label) rows.
 Corpus = StrPath | Iterable[StrPath | Sentence | Sequence[str] | Sequence[Sequence[str]]]
-
-
-def is_path(source: object) -> bool:
-    return isinstance(source, str | os.PathLike)
 
 
 def name_of(source: Any) -> str:
@@ -65,13 +61,13 @@ def sentence_from(item: Any, number: int) -> Sentence:
 
 def sources_of(corpus: Corpus) -> list[Any]:
     """Split a corpus into its files, or into one list of sentences in memory."""
-    items: list[Any] = [corpus] if is_path(corpus) else list(corpus)  # type: ignore[arg-type]
+    items: list[Any] = [corpus] if is_path(corpus) else list(corpus)
     return items if items and all(map(is_path, items)) else [items]
 
 
 def read_vocabulary(source: WordSource, encoding: Encoding = UTF8) -> set[str]:
     """Read a word list, which is UTF-8 as all dictionaries are, or else a segmented corpus."""
-    if not isinstance(source, str | os.PathLike):
+    if not is_path(source):
         return {word[0] if isinstance(word, tuple) else os.fspath(word) for word in source}
     if os.path.isfile(source) and _is_word_list(source, encoding):  # a pipe can be read only once
         return set(read_words(source))

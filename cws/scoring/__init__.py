@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from cws.corpus.loading import is_path, name_of, read_vocabulary, sentences_of
+from cws.corpus.loading import name_of, read_vocabulary, sentences_of
 from cws.corpus.sentence import Sentence, is_span_label
 from cws.errors import InputError, OptionError
+from cws.files import is_path
 from cws.scoring.alignment import Pair, paired
 from cws.scoring.significance import f1_interval, paired_p_value
 from cws.scoring.tags import TagTally

@@ -1,13 +1,12 @@
 """Word lists in jieba's format: `word [frequency] [tag]` on each line."""
 
-import os
 import re
 import string
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from cws.errors import InputError
-from cws.files import StrPath
+from cws.files import StrPath, is_path
 from cws.notices import notify
 from cws.text.streams import ALWAYS_UTF8, display_name, fault, read_lines
 
@@ -57,7 +56,7 @@ def parse_entry(line: str) -> tuple[str, str]:
 
 
 def _sources(source: WordSource) -> Iterator[tuple[str, Iterable[str]]]:
-    if isinstance(source, str | os.PathLike):
+    if is_path(source):
         yield display_name(source), read_lines(source, ALWAYS_UTF8)
         return
     lines = []
