@@ -61,6 +61,14 @@ def _span_keys(symbols: Array, first: int, count: int, length: int, keys: Array)
 
 
 @kernel
+def _request_slots(trie: Trie, keys: Array, count: int, slots: Array) -> None:
+    """Find each key's slot, and start loading it."""
+    find_slots(keys, count, trie.pilots, len(trie.slots), slots)
+    for index in range(count):
+        prefetch(trie.slots, slots[index])
+
+
+@kernel
 def warm_slots(trie: Trie, symbols: Array, extent: Array) -> None:
     """A short text would wait for memory once for each length, so ask for all its usual spans at once."""
     size, count, keys, slots = extent[1] - 1 - extent[0], 0, scratch(_TILE, 0), scratch(_TILE, 0)
@@ -69,9 +77,7 @@ def warm_slots(trie: Trie, symbols: Array, extent: Array) -> None:
             spans = max(size - length + 1, 0)
             _span_keys(symbols, extent[0], spans, length, keys[count:])
             count += spans
-        find_slots(keys, count, trie.pilots, len(trie.slots), slots)
-        for index in range(count):
-            prefetch(trie.slots, slots[index])
+        _request_slots(trie, keys, count, slots)
 
 
 @kernel
@@ -80,9 +86,7 @@ def _read_slots(trie: Trie, keys: Array, count: int, entries: Array) -> None:
         for index in range(count):
             entries[index] = trie.slots[slot_of(keys[index], trie.pilots, len(trie.slots))]
         return
-    find_slots(keys, count, trie.pilots, len(trie.slots), entries)
-    for index in range(count):
-        prefetch(trie.slots, entries[index])
+    _request_slots(trie, keys, count, entries)
     for index in range(count):
         entries[index] = trie.slots[entries[index]]
 
