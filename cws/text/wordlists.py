@@ -23,6 +23,7 @@ _FREQUENCY = re.compile(r"[0-9]+(?:\.[0-9]+)?(?:[eE]\+?[0-9]+)?|[0-9]{1,3}(?:,[0
 _TAG = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*[",](?:[^"]|"")*)"')  # spreadsheets quote such cells
 _CSV_ROW = re.compile(r"[^,;]*[^\x00-\x7f][^,;]*([,;])(?:[0-9]+(?:\1[A-Za-z]*)?|\1[A-Za-z]*|[a-z]{0,2})")
+_IN_MEMORY = "the word list"
 _CAPITALS = frozenset(string.ascii_uppercase)
 _UNSEEN = "\u200b\u200e\u200f\u2060\ufeff"  # these come along with words pasted from the web
 
@@ -55,19 +56,21 @@ def parse_entry(line: str) -> tuple[str, str]:
     return " ".join(fields[: -1 - has_frequency]), fields[-2] if has_frequency else ""
 
 
-def _sources(source: WordSource) -> Iterator[tuple[str, Iterable[str]]]:
+def _sources(source: WordSource) -> Iterator[tuple[str, Iterator[tuple[str, str]]]]:
+    """Yield the name and the entries of each file, and then of the entries in memory."""
     if is_path(source):
-        yield display_name(source), read_lines(source, ALWAYS_UTF8)
+        name = display_name(source)
+        yield name, _entries(name, read_lines(source, ALWAYS_UTF8), in_file=True)
         return
     lines = []
     for item in source.items() if isinstance(source, Mapping) else source:
         if isinstance(item, tuple):
             lines.append("\t".join(map(str, item[:2])) + "\t")
-        elif isinstance(item, str):  # no file format applies, so "Windows 11" is one entry
-            lines.append(item + "\t" * _may_be_whole(item, *parse_entry(item)))
+        elif isinstance(item, str):
+            lines.append(item)
         else:
             yield from _sources(item)
-    yield "the word list", lines
+    yield _IN_MEMORY, _entries(_IN_MEMORY, lines, in_file=False)
 
 
 def _may_be_whole(line: str, word: str, frequency: str) -> bool:
@@ -88,17 +91,20 @@ def _flaw(word: str) -> str | None:
     return None
 
 
-def _entries(name: str, lines: Iterable[str]) -> Iterator[tuple[str, str]]:
+def _entries(name: str, lines: Iterable[str], *, in_file: bool) -> Iterator[tuple[str, str]]:
     doubtful = []
     for number, line in enumerate(lines, 1):
         word, frequency = parse_entry(line)
+        if _may_be_whole(line, word, frequency):
+            if in_file:
+                rest = f"frequency {frequency}" if frequency else "a tag"
+                doubtful.append(f"line {number}: read as {word!r} with {rest}")
+            else:  # no file format applies, so "Windows 11" is one entry
+                word, frequency = " ".join(line.split()), ""
         if flaw := _flaw(word):
             raise fault(name, number, flaw)
         if word:
             yield word.strip(_UNSEEN) or word, frequency
-            if _may_be_whole(line, word, frequency):
-                rest = f"frequency {frequency}" if frequency else "a tag"
-                doubtful.append(f"line {number}: read as {word!r} with {rest}")
     if doubtful:
         others = f" (and {len(doubtful) - 1} more like it)" if len(doubtful) > 1 else ""
         notify(f"{name}, {doubtful[0]}{others}; if that is part of the entry, put a tab after it")
@@ -106,15 +112,15 @@ def _entries(name: str, lines: Iterable[str]) -> Iterator[tuple[str, str]]:
 
 def read_words(source: WordSource) -> list[str]:
     """Return the words of a list, whatever their frequencies and tags."""
-    return [word for name, lines in _sources(source) for word, _ in _entries(name, lines)]
+    return [word for _, entries in _sources(source) for word, _ in entries]
 
 
 def read_user_dictionary(source: WordSource) -> dict[str, bool]:
     """Map each entry to True, or to False if frequency 0 forbids it. A later line overrides an earlier one."""
     allowed = {}
-    for name, lines in _sources(source):
+    for name, entries in _sources(source):
         count = zeros = 0
-        for word, frequency in _entries(name, lines):
+        for word, frequency in entries:
             is_zero = bool(frequency) and not frequency.strip("0.")
             allowed[word] = not is_zero
             count, zeros = count + 1, zeros + is_zero
