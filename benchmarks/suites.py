@@ -26,7 +26,7 @@ def _f1(inputs, command):
 
 
 def _vaporetto(inputs):
-    return job("segment", "vaporetto", inputs.data / "peers/pku.kytea.xz")
+    return job("segment", "vaporetto", inputs.data / "peers/pku.kytea.xz", peer="CWS_VAPORETTO")
 
 
 def _own_model(inputs, kind):
@@ -67,7 +67,7 @@ def segment(inputs):
         commands[f"cws {kind}"] = ours("segment", "-j", 1, "-m", model)
     commands |= {"Vaporetto": _vaporetto(inputs), "rjieba": job("segment", "rjieba", "-")}
     scores = {name: _f1(inputs, command) for name, command in commands.items()}
-    copy = job("copy", text, peer=False)
+    copy = job("copy", text, peer=None)
     measure(copy)
     *timings, limit = in_turn([*([*command, text] for command in commands.values()), copy])
     times = dict(zip(commands, timings, strict=True))
@@ -135,7 +135,7 @@ def calls(inputs):
         ("`cut_many` on sentences", "cut_all", inputs.sentences(), False),
     ):
         timing, theirs = in_turn(
-            [job(name, "cws", path, peer=False), job(name, "rjieba", path)], inner=True, one_core=one_core
+            [job(name, "cws", path, peer=None), job(name, "rjieba", path)], inner=True, one_core=one_core
         )
         row(
             label,
@@ -244,7 +244,7 @@ def markov(inputs):
         for operation, label in (("likelihood", "likelihood"), ("fit", "ten Baum-Welch steps")):
             arguments = operation, *inputs.markov(states, count, length)
             timing, theirs = in_turn(
-                [job("hidden_markov", "cws", *arguments, peer=False), job("hidden_markov", "hmmlearn", *arguments)],
+                [job("hidden_markov", "cws", *arguments, peer=None), job("hidden_markov", "hmmlearn", *arguments)],
                 1,
                 inner=True,
             )
@@ -261,7 +261,7 @@ def bert(inputs):
         lambda: "\n".join(inputs.unsegmented(inputs.data / "pku/test.txt").read_text("utf-8").split("\n")[::5]),
     )
     timing, theirs = in_turn(
-        [job("bert", side, model, text, peer=False) for side in ("cws", "bare")], inner=True, one_core=False
+        [job("bert", side, model, text, peer=None) for side in ("cws", "bare")], inner=True, one_core=False
     )
     row(
         "`cut_many`",

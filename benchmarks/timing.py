@@ -30,8 +30,9 @@ def ours(*arguments):
     return [Path(sys.executable).with_name("cws"), "-q", *arguments]
 
 
-def job(*arguments, peer=True):
-    return [os.environ["CWS_PEERS"] if peer else sys.executable, "-m", "benchmarks.jobs", *arguments]
+def job(*arguments, peer="CWS_PEERS"):
+    """`peer` is the variable that names the job's interpreter. Without one, the job runs on ours."""
+    return [os.environ[peer] if peer else sys.executable, "-m", "benchmarks.jobs", *arguments]
 
 
 def measure(command, *, one_core=True, output=os.devnull, inner=False, environment=None):

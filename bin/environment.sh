@@ -1,5 +1,7 @@
 # Sourced by the other scripts, after they set $root. Leaves the clone's interpreter in $python.
 
+read -r needed <"$root/.python-version"
+
 # environment FOLDER STAMP PIP-ARGUMENT...: make a virtual environment, and install into it once.
 environment() {
     folder=$1 stamp=$1/.installed-$2
@@ -13,16 +15,22 @@ environment() {
         done
         if [ ! -e "$stamp" ] || [ "$root/setup.cfg" -nt "$stamp" ]; then
             echo "cws: installing into $folder; this happens once" >&2
-            { [ -e "$folder/pyvenv.cfg" ] || "${PYTHON:-python3}" -m venv "$folder"; } </dev/null >&2 &&
+            { [ -e "$folder/pyvenv.cfg" ] || make_venv "$folder"; } </dev/null >&2 &&
                 "$(interpreter "$folder")" -m pip install --quiet --disable-pip-version-check "$@" </dev/null >&2 &&
-                "$(interpreter "$folder")" -m compileall -q "$root/cws" >&2 &&
+                { [ "$folder" != "$root/.venv" ] || "$(interpreter "$folder")" -m compileall -q "$root/cws" >&2; } &&
                 touch "$stamp"
         fi
         rm -f "$folder/.lock"
-        [ -e "$stamp" ] || { echo "cws: error: the set-up failed; it needs Python 3.10 or later (set PYTHON to name one) and pip" >&2; exit 1; }
+        [ -e "$stamp" ] || { echo "cws: error: the set-up failed; it needs Python $needed or later (set PYTHON to name one) and pip" >&2; exit 1; }
     fi
     python=$folder/bin/python
     [ -e "$python" ] || python=$folder/Scripts/python
+}
+
+# An environment made by too old a Python would outlive the user's choice of a newer one.
+make_venv() {
+    "${PYTHON:-python3}" -c "import sys; sys.exit(sys.version_info < (${needed%.*}, ${needed#*.}))" &&
+        "${PYTHON:-python3}" -m venv "$1"
 }
 
 interpreter() {

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import Any, Literal, overload
 
 from cws.errors import OptionError
 from cws.files import StrPath
@@ -10,15 +10,13 @@ from cws.model import DEFAULT_MODEL, Model
 from cws.pipeline.plan import Options
 from cws.segmenter import Segmenter
 from cws.text.wordlists import WordSource, read_user_dictionary, read_words
-
-if TYPE_CHECKING:
-    from cws.tagger import Tagger
+lazy from cws.tagger import Tagger
 
 Patterns = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
 
 
 @overload
-def load(model: Literal["pos"]) -> "Tagger": ...  # type: ignore[overload-overlap]
+def load(model: Literal["pos"]) -> Tagger: ...  # type: ignore[overload-overlap]
 @overload
 def load(
     model: StrPath | Model = ...,
@@ -53,8 +51,6 @@ def load(
     """
     opened = Model.open(model)
     if opened.task != "seg":
-        from cws.tagger import Tagger
-
         if any((user_dict, force_dict, keep, stopwords, no_rules, no_punct)):
             raise OptionError(
                 f"{opened.name} is a tagger, so dictionaries and rules have no meaning for it; leave them out"

@@ -4,15 +4,12 @@ import contextlib
 import os
 import stat
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, BinaryIO
-
-if TYPE_CHECKING:
-    from typing_extensions import TypeIs
+from typing import BinaryIO, TypeIs
 
 StrPath = str | os.PathLike[str]
 
 
-def is_path(source: object) -> "TypeIs[StrPath]":
+def is_path(source: object) -> TypeIs[StrPath]:
     return isinstance(source, str | os.PathLike)
 
 

@@ -63,7 +63,7 @@ class HMM:
         self._trained: Model | None = None  # a trained model has its own way with unseen symbols
 
     @classmethod
-    def load(cls, source: StrPath) -> "HMM":
+    def load(cls, source: StrPath) -> HMM:
         """Read a JSON file whose keys are the constructor's arguments, or a trained hmm1 or hmm2 model."""
         if not is_json(source):
             return cls._from_model(Model.open(source))
@@ -83,7 +83,7 @@ class HMM:
             raise InputError(f"{source}: {error}") from None
 
     @classmethod
-    def _from_model(cls, model: Model) -> "HMM":
+    def _from_model(cls, model: Model) -> HMM:
         if "hmm start" not in model.archive.arrays:
             raise ModelError(f"{model.name} is not a classic HMM; use an hmm1 model, hmm2 --textbook, or JSON")
         with model.archive.checking():
@@ -102,7 +102,7 @@ class HMM:
         return hmm
 
     @classmethod
-    def random(cls, states: int, symbols: Iterable[str], order: int = 1, seed: int = 0) -> "HMM":
+    def random(cls, states: int, symbols: Iterable[str], order: int = 1, seed: int = 0) -> HMM:
         """Make a starting point for Baum-Welch, with states named from s1."""
         _require_state_count(states, order)
         draw, names = np.random.default_rng(seed), sorted(set(symbols))
@@ -114,7 +114,7 @@ class HMM:
         )
 
     @classmethod
-    def count(cls, sequences: Iterable[Sequence[tuple[str, str]]], order: int = 1) -> "HMM":
+    def count(cls, sequences: Iterable[Sequence[tuple[str, str]]], order: int = 1) -> HMM:
         """Estimate a model from sequences of (symbol, state), by relative frequency."""
         sentences = (
             Sentence([symbol for symbol, _ in pairs], [[state for _, state in pairs]]) for pairs in sequences if pairs
@@ -190,7 +190,7 @@ class HMM:
     def fit(
         self, sequences: Iterable[Sequence[str]], iterations: int = 100, tolerance: float = 1e-4,
         report: Callable[[float], object] | None = None,
-    ) -> "HMM":  # fmt: skip
+    ) -> HMM:  # fmt: skip
         """Return the model that Baum-Welch reaches from this one, on unlabelled sequences.
 
         It stops when the log likelihood gains less than `tolerance`. `report` gets the log

@@ -13,6 +13,7 @@ from cws.features.trie import Trie
 from cws.files import StrPath
 from cws.kinds import KINDS, TASKS
 from cws.store import Archive, require
+lazy from cws.markov import HMM
 
 DEFAULT_MODEL = "general"
 _PACKAGE = Path(__file__).parent
@@ -56,7 +57,7 @@ class Model:
             require(0.01 < self.temperature < 100)
 
     @classmethod
-    def open(cls, source: "StrPath | Model") -> "Model":
+    def open(cls, source: StrPath | Model) -> Model:
         """Open a bundled model by name, or by path any model file or an HMM in JSON."""
         if isinstance(source, Model):
             return source
@@ -65,8 +66,6 @@ class Model:
         if not os.path.exists(source):
             raise ModelError(f"{source}: no such model; give a path, or one of {', '.join(bundled_names())}")
         if is_json(source):
-            from cws.markov import HMM
-
             return HMM.load(source).as_model(os.fspath(source))
         return cls(Archive.open(source))
 

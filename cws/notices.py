@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+lazy from tqdm import tqdm
+
 _enabled = False
 
 
@@ -33,7 +35,5 @@ def progress(title: str, total: int | None, unit: str, shown: bool = True) -> It
     if not (_enabled and shown and sys.stderr.isatty()):
         yield lambda _: None
         return
-    from tqdm import tqdm
-
     with tqdm(desc=title, total=total, unit=unit, unit_scale=unit == "B", delay=1, leave=False) as bar:
         yield bar.update

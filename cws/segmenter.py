@@ -4,7 +4,8 @@ import sys
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
+lazy from concurrent.futures import ThreadPoolExecutor
 
 from cws.errors import InputError
 from cws.files import StrPath
@@ -14,15 +15,12 @@ from cws.pipeline.streaming import usable_cores
 from cws.pipeline.strings import StringWorkspace
 from cws.pipeline.writing import CONFIDENCE_UNITS
 from cws.text.streams import MAX_LINE_BYTES
-
-if TYPE_CHECKING:
-    from cws.analysis import Alternative, Gap
-    from cws.discovery import NewWord
+lazy from cws.analysis import Alternative, Gap, alternatives, explain
+lazy from cws.discovery import NewWord, new_words
 
 _BATCH = 1 << 16  # characters that a thread takes at a time
 _QUICK = 1 << 12  # shorter texts are cut without letting go of the GIL
 _PLAIN = Extras()
-T = TypeVar("T")
 
 
 class Token(NamedTuple):
@@ -69,7 +67,7 @@ class Segmenter:
 
     def _cut_slowly(self, text: str, search: bool) -> list[str]:
         _require_text(text)
-        if not self._quick_owner and not search and getattr(sys, "_is_gil_enabled", lambda: True)():
+        if not self._quick_owner and not search and sys._is_gil_enabled():
             workspace = StringWorkspace(self._plan, _PLAIN, _QUICK)
             self._quick_owner.append(workspace)  # the built-in is valid only while its workspace lives
             if workspace.program.is_native:
@@ -91,8 +89,6 @@ class Segmenter:
         threads = min(threads or usable_cores(), len(batches)) if self._plan.scorer.threaded else 1
         if threads <= 1:
             return [words for batch in batches for words in cut_batch(batch)]
-        from concurrent.futures import ThreadPoolExecutor
-
         with ThreadPoolExecutor(threads) as pool:  # a pool that outlived the call would not survive a fork
             return [words for result in pool.map(cut_batch, batches) for words in result]
 
@@ -105,23 +101,17 @@ class Segmenter:
             for start, end, units in zip(spans, spans, spans, strict=True)
         ]
 
-    def nbest(self, text: str, count: int) -> "list[Alternative]":
+    def nbest(self, text: str, count: int) -> list[Alternative]:
         """Return up to `count` segmentations of one line, best first, each with `.words` and `.probability`."""
-        from cws.analysis import alternatives
-
         self._plan.require_probabilities("--nbest")
         return self._borrow(_PLAIN, len(text), lambda workspace: alternatives(workspace, text, count))
 
-    def explain(self, text: str) -> "list[Gap]":
+    def explain(self, text: str) -> list[Gap]:
         """Return, for each gap between two characters of one line, the chance of a cut and what decided it."""
-        from cws.analysis import explain
-
         return self._borrow(_PLAIN, len(text), lambda workspace: explain(workspace, text))
 
-    def new_words(self, texts: Iterable[str], min_count: int = 2) -> "list[NewWord]":
+    def new_words(self, texts: Iterable[str], min_count: int = 2) -> list[NewWord]:
         """Return the words in raw text that the model has never seen, the likeliest first."""
-        from cws.discovery import new_words
-
         return new_words(self, texts, min_count)
 
     def save(self, path: StrPath) -> None:
@@ -132,7 +122,7 @@ class Segmenter:
         """Describe the model, as `cws info --json` does."""
         return self.model.info()
 
-    def _borrow(self, extras: Extras, length: int, use: Callable[[StringWorkspace], T]) -> T:
+    def _borrow[T](self, extras: Extras, length: int, use: Callable[[StringWorkspace], T]) -> T:
         """Lend a workspace. Popping and appending are atomic, so there is no lock for a fork to strand."""
         if length > MAX_LINE_BYTES:
             raise InputError(f"the text is longer than the limit of {MAX_LINE_BYTES:,} characters; split it")
@@ -150,7 +140,7 @@ class Segmenter:
     def __reduce__(self) -> tuple[Any, ...]:
         return Segmenter, (self.model, self._plan.options)
 
-    def __deepcopy__(self, memo: object) -> "Segmenter":
+    def __deepcopy__(self, memo: object) -> Segmenter:
         return self
 
     def __repr__(self) -> str:

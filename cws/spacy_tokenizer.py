@@ -5,12 +5,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+lazy from spacy.tokens import Doc
+lazy from spacy.util import get_words_and_spaces
+
 from cws.api import load
 from cws.model import DEFAULT_MODEL, Model
 from cws.store import Archive
 
 
-def configure(model: str = DEFAULT_MODEL, user_dict: str | None = None) -> Callable[[Any], "Tokenizer"]:
+def configure(model: str = DEFAULT_MODEL, user_dict: str | None = None) -> Callable[[Any], Tokenizer]:
     return lambda nlp: Tokenizer(nlp.vocab, model, user_dict)
 
 
@@ -27,9 +30,6 @@ class Tokenizer:
         return self._segmenter
 
     def __call__(self, text: str) -> Any:
-        from spacy.tokens import Doc
-        from spacy.util import get_words_and_spaces
-
         words, spaces = get_words_and_spaces(self._loaded().cut(text), text)
         return Doc(self.vocab, words=words, spaces=spaces)
 
@@ -39,7 +39,7 @@ class Tokenizer:
         header = json.dumps({"bundled": model.bundled_as, "entries": frequencies}).encode()
         return header + b"\n" + (b"" if model.bundled_as else bytes(model.archive.content))
 
-    def from_bytes(self, data: bytes, **_: Any) -> "Tokenizer":
+    def from_bytes(self, data: bytes, **_: Any) -> Tokenizer:
         header, _newline, content = data.partition(b"\n")
         saved = json.loads(header)
         self._segmenter = load(
@@ -50,5 +50,5 @@ class Tokenizer:
     def to_disk(self, path: str | Path, **_: Any) -> None:
         Path(path).write_bytes(self.to_bytes())
 
-    def from_disk(self, path: str | Path, **_: Any) -> "Tokenizer":
+    def from_disk(self, path: str | Path, **_: Any) -> Tokenizer:
         return self.from_bytes(Path(path).read_bytes())

@@ -59,7 +59,7 @@ class Archive:
                 self.arrays[key] = body[offset : offset + size].cast(code)
 
     @classmethod
-    def open(cls, path: StrPath) -> "Archive":
+    def open(cls, path: StrPath) -> Archive:
         with open(path, "rb") as file:
             status = os.fstat(file.fileno())
             if not (stat.S_ISREG(status.st_mode) and status.st_size):  # a pipe cannot be mapped
@@ -69,7 +69,7 @@ class Archive:
             return cls(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY), os.fspath(path))
 
     @classmethod
-    def pack(cls, meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> "Archive":
+    def pack(cls, meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> Archive:
         index, parts, offset = {}, [], 0
         for key, array in arrays.items():
             view = memoryview(array)

@@ -138,7 +138,7 @@ def pair_mark(left: str, right: str) -> int:
     return SOFT_JOIN if left in LETTERS + KANA and right in LETTERS + KANA + DIGITS * (left != KANA) else FREE
 
 
-def build_automaton() -> tuple["array[int]", bytes]:
+def build_automaton() -> tuple[array[int], bytes]:
     """Run the tokens' automata side by side. Return the moves, and the token that each state accepts."""
     machines = [interegular.parse_pattern(pattern).to_fsm().reduce() for pattern, _, _ in TOKENS]
     states = [(None,) * len(machines), tuple(machine.initial for machine in machines)]

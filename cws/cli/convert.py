@@ -1,6 +1,6 @@
 """`cws convert`."""
 
-from itertools import islice
+from itertools import batched
 
 import click
 
@@ -11,6 +11,7 @@ from cws.corpus.sentence import Sentence
 from cws.errors import InputError, OptionError
 from cws.notices import notify
 from cws.text.streams import Encoding, fault
+lazy from cws.kinds.crfpp import import_crfpp
 
 _BATCH = 500
 
@@ -43,8 +44,6 @@ def command(
     codec = Encoding.named(encoding, errors)
     shared.protect(output, [file])
     if format == "crfpp-model":
-        from cws.kinds.crfpp import import_crfpp
-
         if output == "-" or to or whole_names or entities:
             raise OptionError(
                 "a CRF++ model converts only to a model file; name it with -o, and leave out the other options"
@@ -73,7 +72,7 @@ def command(
 
     sentences, is_empty = read_corpus(file, format, codec), True
     with shared.text_output(output, codec) as write:
-        while batch := list(islice(sentences, _BATCH)):
+        for batch in batched(sentences, _BATCH, strict=False):
             write("".join(map(render, batch)))
             is_empty = is_empty and not any(sentence.words for sentence in batch)
         if is_empty:

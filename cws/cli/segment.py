@@ -1,5 +1,6 @@
 """`cws segment`."""
 
+import json
 import os
 from collections.abc import Callable
 from typing import Any
@@ -13,6 +14,8 @@ from cws.pipeline.plan import Extras
 from cws.pipeline.streaming import Layout, Stream, usable_cores
 from cws.segmenter import Segmenter
 from cws.text.streams import COMPRESSORS, Encoding, open_output, read_batches
+lazy from cws.corpus import WRITERS
+lazy from cws.corpus.sentence import Sentence
 
 
 @click.command("segment")
@@ -82,9 +85,6 @@ def _total_size(files: tuple[str, ...]) -> int | None:
 
 
 def _as_corpus(segmenter: Segmenter, to: str) -> Callable[[str], str]:
-    from cws.corpus import WRITERS
-    from cws.corpus.sentence import Sentence
-
     def render(line: str) -> str:
         if to == "bmes":
             return WRITERS[to](Sentence(segmenter.cut(line))) or "\n"
@@ -96,8 +96,6 @@ def _as_corpus(segmenter: Segmenter, to: str) -> Callable[[str], str]:
 
 
 def _with_alternatives(segmenter: Segmenter, search: bool, confidence: bool, count: int) -> Callable[[str], str]:
-    import json
-
     segmenter.plan.require_probabilities("--nbest")
 
     def render(line: str) -> str:

@@ -12,6 +12,8 @@ import click
 from cws import notices
 from cws.errors import InputError, SequenceError
 from cws.text.streams import Encoding, fault, open_output
+lazy from cws.api import load
+lazy from cws.model import DEFAULT_MODEL, Model
 
 LOCAL_MODEL = "model.cws"
 CORPUS_FORMATS = ("text", "pd", "conllu", "bmes", "columns")
@@ -121,9 +123,6 @@ def named_model(given: str | None) -> str | None:
 
 def load_segmenter(model: str | None, output: str = "-", files: Sequence[str] = (), **settings: Any) -> Any:
     """Load the model with `segment`'s options, after checking that the output spares every input."""
-    from cws.api import load
-    from cws.model import DEFAULT_MODEL, Model
-
     model = named_model(model) or DEFAULT_MODEL
     lists = {name: settings.pop(name, ()) for name in ("user_dict", "force_dict", "stopwords")}
     protect(output, [model, *(files or "-"), *(path for paths in lists.values() for path in paths)])

@@ -15,6 +15,7 @@ from cws.errors import OptionError
 from cws.files import replacing
 from cws.kinds import KINDS, TASKS
 from cws.notices import amount, notify
+lazy from cws.model import Model
 
 
 @click.command("train")
@@ -59,8 +60,6 @@ def command(
     **options: Any,
 ) -> None:
     """Learn a model from segmented or tagged corpora."""
-    from cws.model import Model
-
     if output is None and (options["init"] or options["task"] not in (None, "seg")):
         raise OptionError(
             f"{'--init' if options['init'] else 'a tagger'} has no default file name; name the new model with -o"

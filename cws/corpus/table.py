@@ -25,7 +25,7 @@ class TokenTable(NamedTuple):
     lengths: Array  # [sentence]; none is 0
 
     @classmethod
-    def of(cls, sentences: Iterable[Sentence], width: int) -> "TokenTable":
+    def of(cls, sentences: Iterable[Sentence], width: int) -> TokenTable:
         """Keep the first `width` columns."""
         numberings: list[defaultdict[str, int]] = [defaultdict(count().__next__) for _ in range(width)]
         ids, lengths = [array("i") for _ in range(width)], array("q")

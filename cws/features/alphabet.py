@@ -37,7 +37,7 @@ class Alphabet(NamedTuple):
     characters: Array  # [id]: its code point
 
     @classmethod
-    def learn(cls, codes: Array, fold: bool, known: Array | None = None) -> "Alphabet":
+    def learn(cls, codes: Array, fold: bool, known: Array | None = None) -> Alphabet:
         """Number the characters, commonest first so that their weights share cache lines.
 
         The `known` characters of an earlier alphabet keep their ids.

@@ -4,6 +4,8 @@ A key picks a bucket, and the bucket's pilot number picks the slot (hash and dis
 was never stored also lands on some slot, so callers check what they find there.
 """
 
+lazy import numpy as np
+
 from cws.jit import Array, high_half, kernel, load, store, wrap_mul
 
 _SPREAD, _SCATTER = 0x9E3779B97F4A7C15 - 2**64, 0x2545F4914F6CDD1D
@@ -89,8 +91,6 @@ def _choose_pilots(members: Array, ends: Array, order: Array, taken: Array, pilo
 
 def place(keys: Array) -> tuple[Array, int, Array]:
     """Return the pilots, the number of slots, and each slot taken, for distinct int64 keys."""
-    import numpy as np
-
     pilots = np.zeros(len(keys) // KEYS_PER_BUCKET + 1, np.uint16)
     ends, members = np.zeros(len(pilots) + 1, np.int32), np.empty_like(keys)
     _fill_buckets(keys, ends, members)
@@ -105,8 +105,6 @@ def place(keys: Array) -> tuple[Array, int, Array]:
 
 def distinct(keys: Array) -> tuple[Array, Array]:
     """Return the distinct keys in order, and each key's index among them. Faster than `np.unique`."""
-    import numpy as np
-
     ordered = np.sort(keys)
     unique = ordered[np.concatenate([[True], ordered[1:] != ordered[:-1]])[: len(keys)]]
     pilots, slots, taken = place(unique)

@@ -8,6 +8,8 @@ import math
 from array import array
 from typing import NamedTuple
 
+lazy import numpy as np
+
 from cws.features.columns import CHARACTER, RADICES
 from cws.features.template import Cell, Template
 from cws.jit import Array, convert, kernel, load, store, zero
@@ -75,8 +77,6 @@ def _fill_keys(columns: Array, cells: Array, keys: Array) -> None:
 
 def keys_of(shape: Shape, columns: Array, length: int) -> Array:
     """Return the shape's key at each of the first `length` positions."""
-    import numpy as np
-
     keys = np.empty(-(-length // LANES) * LANES, np.int64 if shape.key_bytes else np.int32)
     _fill_keys(columns, array("q", shape.multipliers()), keys)
     return keys[:length]

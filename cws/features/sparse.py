@@ -21,7 +21,7 @@ class SparseWeights(NamedTuple):
     values: Array
 
     @classmethod
-    def of(cls, keys: Array, places: Array, values: Array) -> "SparseWeights":
+    def of(cls, keys: Array, places: Array, values: Array) -> SparseWeights:
         """Index weights that are given one by one, each with its key."""
         unique, numbers = np.unique(keys, return_inverse=True)
         pilots, slots, taken = place(unique)
@@ -33,7 +33,7 @@ class SparseWeights(NamedTuple):
         )
 
     @classmethod
-    def stored_in(cls, archive: Archive, width: int) -> "SparseWeights":
+    def stored_in(cls, archive: Archive, width: int) -> SparseWeights:
         found = cls(*(np.asarray(archive.array(name, code)) for name, code in zip(cls._fields, "HqiHf", strict=True)))
         require(len(found.pilots) and len(found.keys) and len(found.starts) == len(found.keys) + 1)
         require(found.starts[0] == 0 and found.starts[-1] == len(found.places) == len(found.values))
@@ -53,7 +53,7 @@ class DenseRows(NamedTuple):
     rows: Array  # [row, place]
 
     @classmethod
-    def for_scores(cls, scores: Array) -> "DenseRows":
+    def for_scores(cls, scores: Array) -> DenseRows:
         tokens, width = scores.shape
         count = min(tokens, _DENSE_WEIGHTS // width) + 1
         return cls(np.full(count, -1), np.empty((count, width), scores.dtype))

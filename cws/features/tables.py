@@ -54,7 +54,7 @@ class Tables(NamedTuple):
     radius: int
 
     @classmethod
-    def load(cls, archive: Archive, shapes: list[Shape], width: int) -> "Tables":
+    def load(cls, archive: Archive, shapes: list[Shape], width: int) -> Tables:
         weights, pilots = archive.array("weights", "b"), archive.array("pilots", "H")
         cells, fields, terms = array("q"), array("q"), array("q")
         radius = max(abs(term.shift) for shape in shapes for term in shape.terms)

@@ -77,7 +77,8 @@ def _parse_line(line: str, columns: int) -> Feature:
     if line[0] not in "UB":
         raise InputError("a template line starts with U, B or #; mend or remove it")
     parts = _MACRO.split(line)
-    literals, cells = tuple(parts[::3]), tuple(map(Cell, map(int, parts[1::3]), map(int, parts[2::3])))
+    literals = tuple(parts[::3])
+    cells = tuple(map(Cell, map(int, parts[1::3]), map(int, parts[2::3]), strict=True))
     if any("%" in literal for literal in literals):
         raise InputError("the only macro is %x[row,column]; write it as in %x[-1,0]")
     if len(cells) > MAX_MACROS:

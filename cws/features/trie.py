@@ -7,6 +7,8 @@ fingerprint above three bits of flags.
 from functools import cache
 from typing import NamedTuple
 
+lazy import numpy as np
+
 from cws.features.hashing import KEY_LANES, find_slots, place, slot_of
 from cws.jit import Array, Kernel, cast_like, choose, convert, kernel, load, prefetch, scratch, store, wrap_mul, zero
 from cws.text.wordlists import MAX_ENTRY_LENGTH
@@ -147,8 +149,6 @@ def _set_flags(trie: Trie, keys: Array, flags: Array) -> None:
 
 def build_trie(symbols: Array, lengths: Array, flags: Array, code: str = "q") -> tuple[Trie, Array]:
     """Index words, given end to end with their lengths and flags. Also return each word's key."""
-    import numpy as np
-
     keys = np.empty(len(symbols), np.int64)
     prefix_flags = np.full(len(symbols), CONTINUES, np.uint8)
     ends = np.cumsum(lengths) - 1

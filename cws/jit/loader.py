@@ -15,7 +15,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+lazy import llvmlite
+lazy import llvmlite.binding as llvm
+
 from cws.files import replacing
+lazy from cws.jit.compiler import compile_entry
+lazy from cws.notices import notify_terminal
 
 BOUNDS_CHECKED = os.environ.get("NUMBA_BOUNDSCHECK", "0") not in ("", "0")
 _DIGEST_SIZE = 32
@@ -48,8 +53,6 @@ def cache_folder() -> Path:
 
 @cache
 def target_machine() -> Any:
-    import llvmlite.binding as llvm
-
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     target = llvm.Target.from_triple(llvm.get_process_triple())
@@ -60,8 +63,6 @@ def target_machine() -> Any:
 
 @cache
 def _processor() -> tuple[str, str]:
-    import llvmlite.binding as llvm
-
     try:
         return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # LLVM cannot list the features on every platform
@@ -71,8 +72,6 @@ def _processor() -> tuple[str, str]:
 @cache
 def _build_id() -> str:
     """Digest all that compiled code depends on, so that stale code is never found."""
-    import llvmlite
-
     numba = importlib.util.find_spec("numba")
     package = os.path.dirname(os.path.dirname(__file__))
     sources = sorted(
@@ -105,8 +104,6 @@ def _read(name: str) -> bytes | None:
 
 def _compile(name: str, kernel: Any, signature: Any, builtin: bool) -> bytes:
     _explain_wait()
-    from cws.jit.compiler import compile_entry
-
     code = compile_entry(name, kernel, signature, builtin)
     with contextlib.suppress(OSError):  # a read-only home or a full disk only costs time
         cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -117,22 +114,16 @@ def _compile(name: str, kernel: Any, signature: Any, builtin: bool) -> bytes:
 
 @cache
 def _explain_wait() -> None:
-    from cws.notices import notify_terminal
-
     notify_terminal("compiling for this machine; later runs start at once")
 
 
 @cache
 def _engine() -> Any:
-    import llvmlite.binding as llvm
-
     llvm.add_symbol("PyLong_AsVoidPtr", ctypes.cast(ctypes.pythonapi.PyLong_AsVoidPtr, ctypes.c_void_p).value)
     return llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
 
 
 def _link(name: str, code: bytes) -> int:
-    import llvmlite.binding as llvm
-
     engine = _engine()
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()

@@ -73,7 +73,7 @@ def train(job: Job) -> Trained:
 
 
 def _index(
-    job: Job, template: Template, chain: Chain, tags: Array, min_count: int, old: "SparseScorer | None"
+    job: Job, template: Template, chain: Chain, tags: Array, min_count: int, old: SparseScorer | None
 ) -> tuple[Examples, Array, Array]:
     """Return the examples, the keys that have weights, and each key's first row (and the end of the last)."""
     spans, state_terms = job.table.spans, template.state_terms

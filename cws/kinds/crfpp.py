@@ -38,7 +38,7 @@ def import_crfpp(path: StrPath, encoding: Encoding = UTF8) -> Model:
         sizes = np.array([tags * tags if name[0] == "B" else tags for name in names])
         if starts.min() < 0 or starts.max() > count or (starts + sizes).max() > count or sizes.sum() > count:
             raise ValueError
-    except (KeyError, ValueError, OverflowError):
+    except KeyError, ValueError, OverflowError:
         raise fault(path, line, f"this block is incomplete or malformed; {mend}") from None
     template = parse_template(lines, columns, f"the templates of {display_name(path)}")
 

@@ -2,14 +2,11 @@
 
 from abc import ABC, abstractmethod
 from array import array
-from typing import TYPE_CHECKING
 
 from cws.chain.topology import BMES, Chain
 from cws.jit import Array
 from cws.run import Run, Stage
-
-if TYPE_CHECKING:
-    from cws.corpus.table import TokenTable
+lazy from cws.corpus.table import TokenTable
 
 IMPOSSIBLE = -1e9  # log 0, kept finite so that sums stay comparable
 
@@ -40,5 +37,5 @@ class TokenScorer(ABC):
     transitions: Array
 
     @abstractmethod
-    def scores(self, table: "TokenTable") -> Array:
+    def scores(self, table: TokenTable) -> Array:
         """Return [token, width] scores, in the type of `transitions`."""

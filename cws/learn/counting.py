@@ -22,7 +22,7 @@ class Parameters(NamedTuple):
         return {f"hmm {name}": values.ravel() for name, values in self._asdict().items() if values is not None}
 
     @classmethod
-    def stored_in(cls, archive: Archive, states: int) -> "Parameters":
+    def stored_in(cls, archive: Archive, states: int) -> Parameters:
         shapes = {
             "start": (states,),
             "transitions": (states, states),

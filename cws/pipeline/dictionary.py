@@ -8,12 +8,15 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
+lazy import numpy as np
+
 from cws.features.columns import CODE_POINTS
 from cws.features.trie import EMPTY_PREFIX, FIRST_LIST, SECOND_LIST, Trie, build_trie, each_prefix, extend, flags_of
 from cws.jit import Array, choose, kernel
 from cws.pipeline.program import CONTINUE, REPEAT
 from cws.run import FIRST, SIZE, WORDS, Run
 from cws.text.marks import FORBIDDEN_CUT, FORCED_CUT, FREE, GRAPHEME_JOIN, RULE_JOIN, SOFT_JOIN
+lazy from cws.features.alphabet import end_to_end, width_and_script_table
 
 ENTRY, FORBIDDEN = FIRST_LIST, SECOND_LIST
 # How much worse, in calibrated nats, the cuts at its two ends may be for an entry of each length.
@@ -25,17 +28,11 @@ _TAKEN = 0x110000  # no character; hides text from later dictionaries
 
 @cache
 def folding_table() -> Array:
-    from cws.features.alphabet import width_and_script_table
-
     return width_and_script_table()
 
 
 def index_entries(entries: Mapping[str, bool] | Iterable[str]) -> Trie:
     """Index words, folded for width and script. A mapping gives False for a forbidden word."""
-    import numpy as np
-
-    from cws.features.alphabet import end_to_end
-
     codes, lengths = end_to_end(list(entries))
     folded = np.where(codes < CODE_POINTS, folding_table()[np.minimum(codes, CODE_POINTS - 1)], codes)
     allowed = np.fromiter(entries.values(), bool) if isinstance(entries, Mapping) else True

@@ -156,7 +156,7 @@ class StringWorkspace:
     def _list_each(self) -> Callable[[list[str]], list[list[str]]]:
         return self._builtin(_list_each, self._recent, self._source, self._state, self._spans)
 
-    def spans(self, text: str) -> "array[int]":
+    def spans(self, text: str) -> array[int]:
         """Return each word's start, end and confidence, flat."""
         self._load(text)
         self.program.run()

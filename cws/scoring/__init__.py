@@ -1,7 +1,7 @@
 """Scoring predictions against gold, and comparing them with each other."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import batched
 from typing import Any
 
 from cws.corpus.loading import name_of, read_vocabulary, sentences_of
@@ -13,6 +13,8 @@ from cws.scoring.significance import f1_interval, paired_p_value
 from cws.scoring.tags import TagTally
 from cws.scoring.words import WordTally
 from cws.text.streams import Encoding
+lazy from cws.api import load
+lazy from cws.model import DEFAULT_MODEL, Model
 
 _BATCH = 2000
 
@@ -55,8 +57,6 @@ def compare(
 
     Raises `InputError` if the gold and a prediction do not hold the same text.
     """
-    from cws.model import DEFAULT_MODEL, Model
-
     preds = [preds] if is_path(preds) else preds
     if model is None and any(pred is None for pred in preds):
         model = "pos" if task == "pos" else DEFAULT_MODEL
@@ -110,10 +110,8 @@ def compare(
 
 
 def _predict(golden: Iterator[Sentence], model: Any, task: str) -> Iterator[Pair]:
-    from cws.api import load
-
     runner = model if hasattr(model, "model") else load(model)
-    while batch := list(islice(golden, _BATCH)):
+    for batch in batched(golden, _BATCH, strict=False):
         if task == "seg":
             cuts = runner.cut_many([sentence.text for sentence in batch])
             found = (Sentence(words, (), sentence.line) for words, sentence in zip(cuts, batch, strict=True))

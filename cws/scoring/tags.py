@@ -28,7 +28,7 @@ class TagTally:
     def add(self, pairs: Iterable[Pair]) -> None:
         for gold, pred, _ in pairs:
             ours, theirs = gold.columns[-1], pred.columns[-1]
-            right = list(map(str.__eq__, ours, theirs))
+            right = list(map(str.__eq__, ours, theirs, strict=True))
             self._tokens.update(zip(map(self.vocabulary.__contains__, gold.words), right, strict=True))
             if self.errors_top:
                 self._errors.update(labels for labels in zip(ours, theirs, strict=True) if labels[0] != labels[1])

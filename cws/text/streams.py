@@ -23,10 +23,10 @@ class Encoding(NamedTuple):
     mend: str = "name its encoding with --encoding (such as gb18030 or utf-16), or use --errors replace"
 
     @classmethod
-    def named(cls, name: str, errors: str = "strict") -> "Encoding":
+    def named(cls, name: str, errors: str = "strict") -> Encoding:
         try:
             "".encode(name)
-        except (LookupError, UnicodeError):
+        except LookupError, UnicodeError:
             raise OptionError(f"unknown encoding {name!r}; name a Python codec, such as gb18030") from None
         return cls(codecs.lookup(name).name, errors)
 

@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-import sys
 import time
 
 import pytest
@@ -71,14 +70,13 @@ def test_output_keeps_permissions_and_links(folder):
 
 def test_a_terminal_hears_why_the_first_run_waits_and_sees_a_bar(folder):
     ours, theirs = os.openpty()
-    if sys.version_info >= (3, 11):
-        __import__("termios").tcsetwinsize(theirs, (24, 80))
+    __import__("termios").tcsetwinsize(theirs, (24, 80))
     with start("-o", "out", stderr=theirs, env=os.environ | {"CWS_CACHE": "cache"}) as process:
         process.stdin.write(LINE * 10_000)
         time.sleep(1.2)
         process.communicate(LINE * 10_000)
     shown = os.read(ours, 9999)
-    assert b"compiling" in shown and (b"segmenting" in shown or sys.version_info < (3, 11))
+    assert b"compiling" in shown and b"segmenting" in shown
 
 
 def test_a_truncated_archive():

@@ -106,7 +106,7 @@ def test_the_gradient_matches_finite_differences():
         gold = scores[range(5), tags].sum() + arcs[BMES.gold_arcs(tags)[1:], tags[1:]].sum()
         return Inference(BMES, free_lattice(BMES, scores, arcs)).log_partition - gold
 
-    slope = sum(map(np.vdot, fitting.crf_gradient(BMES, *point, tags), direction))
+    slope = sum(map(np.vdot, fitting.crf_gradient(BMES, *point, tags), direction, strict=True))
     assert slope == pytest.approx((loss(1e-5) - loss(-1e-5)) / 2e-5, abs=1e-6)  # the error of a central difference
 
 

@@ -32,7 +32,7 @@ class Encoder(torch.nn.Module):
         self.to(self.device)
 
     @classmethod
-    def pretrained(cls, name: str, tags: int) -> "Encoder":
+    def pretrained(cls, name: str, tags: int) -> Encoder:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
@@ -48,7 +48,7 @@ class Encoder(torch.nn.Module):
         return cls(body, characters, special, tags)
 
     @classmethod
-    def restore(cls, description: dict[str, Any], weights: memoryview, tags: int) -> "Encoder":
+    def restore(cls, description: dict[str, Any], weights: memoryview, tags: int) -> Encoder:
         """Rebuild what `dump` returned, with no network."""
         config = transformers.AutoConfig.for_model(**description["config"])
         stored = torch.frombuffer(weights, dtype=torch.float16)
@@ -71,7 +71,7 @@ class Encoder(torch.nn.Module):
             np.uint16
         )
 
-    def for_inference(self) -> "Encoder":
+    def for_inference(self) -> Encoder:
         self.body.to(torch.bfloat16 if self.has_bfloat16 else torch.float32)
         return self.eval()
 
