@@ -20,6 +20,7 @@ _get_buffer = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.c_void_p,
 _release_buffer = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(("PyBuffer_Release", ctypes.pythonapi))
 _BufferInfo = ctypes.c_int64 * 10  # Py_buffer, whose first field is the address
 _BUILTIN_NAME = ctypes.create_string_buffer(b"kernel")
+_method_definitions: dict[int, Any] = {}
 FAULT = -(2**62)  # what a kernel returns when a bounds check fails
 
 
@@ -123,10 +124,11 @@ def _c_function(address: int, kernel: Kernel) -> Callable[[int], Any]:
     return ctypes.CFUNCTYPE(ctypes.c_double if returns_float else ctypes.c_int64, ctypes.c_void_p)(address)
 
 
-@cache  # CPython keeps a pointer to the definition, so it must never be freed
 def _method_definition(address: int) -> Any:
+    """CPython keeps a pointer to this, so it must never be freed. `@cache` would drop one of two racing threads'."""
     takes_one_object = 8  # METH_O
-    return (ctypes.c_int64 * 4)(ctypes.addressof(_BUILTIN_NAME), address, takes_one_object, 0)
+    definition = (ctypes.c_int64 * 4)(ctypes.addressof(_BUILTIN_NAME), address, takes_one_object, 0)
+    return _method_definitions.setdefault(address, definition)
 
 
 def allocate(code: str, *shape: int) -> memoryview:

@@ -1,12 +1,15 @@
+import ctypes
 import os
 import shutil
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from helpers import COMMAND, ROOT, run
 
-from cws.jit import allocate, kernel
+from cws.jit import allocate, calls, kernel
 from cws.jit.loader import BOUNDS_CHECKED
 
 SUM = "from cws.features.trie import extend; print(extend(1, 2)); import sys; print('numba' in sys.modules)"
@@ -85,3 +88,11 @@ def test_bounds_checks_see_a_stray_index(index):
 
     with pytest.raises(IndexError):
         read(allocate("i", 3), index)
+
+
+def test_threads_that_race_get_the_one_method_definition(monkeypatch):
+    both_inside, addressof = threading.Barrier(2, timeout=10), ctypes.addressof
+    monkeypatch.setattr(ctypes, "addressof", lambda value: (both_inside.wait(), addressof(value))[1])
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(calls._method_definition, [1, 1])
+    assert first is second
