@@ -14,7 +14,7 @@ from cws.files import StrPath, replacing
 
 BLOCK_SIZE = 1 << 17
 MAX_LINE_BYTES = 256 << 20
-COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": "compression.zstd"}
 
 
 class Encoding(NamedTuple):
@@ -74,10 +74,11 @@ def _chunks(path: StrPath, size: int) -> Iterator[bytes]:
         if not compressor:
             yield from iter(lambda: raw.read(size), b"")
             return
+        own_errors = [getattr(compressor, name, OSError) for name in ("LZMAError", "ZstdError")]
         try:
             with compressor.open(raw) as file:
                 yield from iter(lambda: file.read(size), b"")
-        except (OSError, EOFError, zlib.error, getattr(compressor, "LZMAError", OSError)) as error:
+        except (OSError, EOFError, zlib.error, *own_errors) as error:
             raise InputError(f"{path}: cannot decompress it ({error}); copy it again, or correct its suffix") from None
 
 

@@ -1,6 +1,7 @@
 import gzip
 import json
 import lzma
+from compression import zstd
 from pathlib import Path
 
 import pytest
@@ -67,6 +68,13 @@ def test_encodings_and_compression(encoding):
     write("in.xz", lzma.compress("商品和服务\n".encode(encoding)))
     run("segment", "in.xz", "in.xz", "--encoding", encoding, "-o", "out.gz")
     assert gzip.decompress(Path("out.gz").read_bytes()).decode(encoding) == "商品 和 服务\n" * 2
+
+
+def test_zstandard():
+    run("segment", write("in.zst", zstd.compress("商品和服务\n".encode()) * 2), "-o", "out.zst")
+    assert zstd.decompress(Path("out.zst").read_bytes()).decode() == "商品 和 服务\n" * 2
+    for damaged in (b"plain text", Path("out.zst").read_bytes()[:-3]):
+        assert "bad.zst: cannot decompress" in refusal("segment", write("bad.zst", damaged))
 
 
 def test_segment_into_tag_into_entities():
